@@ -18,7 +18,7 @@ from measure import BIN, CORES, HERE, confined, header, on_every_core, row, rune
 
 def peak_flops() -> float:
     """Return the rate of a matrix product that stays in one core's first-level cache, times the cores."""
-    command = ["go", "test", "-run", "^$", "-bench", "Peak", "./nn/internal/kernel"]
+    command = ["go", "test", "-run", "^$", "-bench", "Peak", "./internal/kernel"]
     printed = subprocess.run(command, cwd=HERE.parent, check=True, capture_output=True, text=True).stdout
     return max(map(float, re.findall(r"([\d.]+) GFLOP/s", printed))) * 1e9 * len(CORES)
 

@@ -1,6 +1,6 @@
 package nn
 
-import "runexp/nn/internal/kernel"
+import "runexp/internal/kernel"
 
 // Adam is Kingma and Ba's method. Its weight decay is decoupled: before each step, w ← w − eta × weight_decay × w.
 const Adam Optimizer = "adam"

@@ -1,6 +1,6 @@
 package nn
 
-import "runexp/nn/internal/kernel"
+import "runexp/internal/kernel"
 
 // The factors of a layer's gradient are two matrices, whose product sums over the examples. That product
 // has the shape in which the layer's weights are stored.

@@ -3,7 +3,7 @@ package nn
 import (
 	"slices"
 
-	"runexp/nn/internal/kernel"
+	"runexp/internal/kernel"
 )
 
 // A batch is the tiles of one update: one for all full tiles, and one for the rest.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"runexp/nn/internal/kernel"
+	"runexp/internal/kernel"
 )
 
 // This file estimates what work costs in each layout, for the choices of layout.go, network.go and tile.go.

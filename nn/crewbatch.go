@@ -3,7 +3,7 @@ package nn
 import (
 	"slices"
 
-	"runexp/nn/internal/kernel"
+	"runexp/internal/kernel"
 )
 
 // A crewBatch is the update on a full batch, cut up for a crew that trains a pack of one lane.

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"runexp/internal/kernel"
 	"runexp/internal/random"
-	"runexp/nn/internal/kernel"
 )
 
 // descent trains a pack by a rule that follows the gradient.

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 
 	"runexp/internal/fault"
-	"runexp/nn/internal/kernel"
+	"runexp/internal/kernel"
 )
 
 // An engine is what all groups of one call of [Train] have in common.

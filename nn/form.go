@@ -1,6 +1,6 @@
 package nn
 
-import "runexp/nn/internal/kernel"
+import "runexp/internal/kernel"
 
 // A form is what nets must share to be computed together.
 type form struct {

@@ -1,6 +1,6 @@
 package nn
 
-import "runexp/nn/internal/kernel"
+import "runexp/internal/kernel"
 
 // A gate multiplies one input. The examples never meet it: they go through a net whose weights are
 // the products of the learnt weights and their inputs' gates. So a finished net needs no gates.

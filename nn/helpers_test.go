@@ -7,8 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"runexp/internal/kernel"
 	"runexp/internal/testenv"
-	"runexp/nn/internal/kernel"
 )
 
 func init() { testenv.SeedProperties() }

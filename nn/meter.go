@@ -3,7 +3,7 @@ package nn
 import (
 	"math"
 
-	"runexp/nn/internal/kernel"
+	"runexp/internal/kernel"
 )
 
 // A term is a figure of each example, such as its squared error. It returns the step that writes those to dst.

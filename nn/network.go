@@ -1,6 +1,6 @@
 package nn
 
-import "runexp/nn/internal/kernel"
+import "runexp/internal/kernel"
 
 // A network holds the weights of one net for each lane, laid out for the kernels.
 //

@@ -3,8 +3,8 @@ package nn
 import (
 	"slices"
 
+	"runexp/internal/kernel"
 	"runexp/internal/random"
-	"runexp/nn/internal/kernel"
 )
 
 // An Optimizer is a training method.

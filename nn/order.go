@@ -1,8 +1,8 @@
 package nn
 
 import (
+	"runexp/internal/kernel"
 	"runexp/internal/random"
-	"runexp/nn/internal/kernel"
 )
 
 // A drawer draws many numbers at once from one random stream for each lane.

@@ -3,7 +3,7 @@ package nn
 import (
 	"math"
 
-	"runexp/nn/internal/kernel"
+	"runexp/internal/kernel"
 )
 
 // A learner changes the weights of a pack's network. It is a [descent] or a [search].

@@ -1,6 +1,6 @@
 package nn
 
-import "runexp/nn/internal/kernel/coef"
+import "runexp/internal/kernel/coef"
 
 // PSO is Clerc and Kennedy's constricted particle swarm. Each particle x, at first at rest, moves by
 //

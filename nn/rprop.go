@@ -1,8 +1,8 @@
 package nn
 
 import (
+	"runexp/internal/kernel"
 	"runexp/internal/random"
-	"runexp/nn/internal/kernel"
 )
 
 // RPROP is RPROP−: each weight moves against its gradient by a step of its own, which grows while

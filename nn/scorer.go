@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"runexp/nn/internal/kernel"
+	"runexp/internal/kernel"
 )
 
 // A scorer finds the six errors of one net or ensemble at a time. Runs end one by one, and few are

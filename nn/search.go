@@ -3,8 +3,8 @@ package nn
 import (
 	"math"
 
+	"runexp/internal/kernel"
 	"runexp/internal/random"
-	"runexp/nn/internal/kernel"
 )
 
 // search trains one run at a time without gradients, by improving a population of nets.

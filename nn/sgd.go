@@ -1,6 +1,6 @@
 package nn
 
-import "runexp/nn/internal/kernel"
+import "runexp/internal/kernel"
 
 // SGD is gradient descent: v ← momentum × v − eta × (g + weight_decay × w), and then w ← w + v.
 const SGD Optimizer = "sgd"

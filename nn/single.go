@@ -3,7 +3,7 @@ package nn
 import (
 	"slices"
 
-	"runexp/nn/internal/kernel"
+	"runexp/internal/kernel"
 )
 
 // A single is the way of one example through one lane, where that is all that an update has.

@@ -1,6 +1,6 @@
 package nn
 
-import "runexp/nn/internal/kernel"
+import "runexp/internal/kernel"
 
 // A tile is a few examples on their way through a network, few enough to stay in the cache.
 //

@@ -23,7 +23,7 @@ import (
 
 	"runexp/internal/fault"
 	"runexp/internal/interrupt"
-	"runexp/nn/internal/kernel"
+	"runexp/internal/kernel"
 )
 
 // Numerics is the version of the arithmetic. It changes whenever any run's result does.

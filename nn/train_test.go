@@ -11,7 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"runexp/nn/internal/kernel"
+	"runexp/internal/kernel"
 )
 
 func drawRules(t *rapid.T, c *Config) {

@@ -3,7 +3,7 @@ package main
 import (
 	"math"
 
-	"runexp/nn/internal/kernel/coef"
+	"runexp/internal/kernel/coef"
 )
 
 // The element-wise kernels. The comments on their Go twins say what they compute and why.

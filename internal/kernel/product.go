@@ -5,7 +5,7 @@ import (
 	"math"
 	"unsafe"
 
-	"runexp/nn/internal/kernel/coef"
+	"runexp/internal/kernel/coef"
 )
 
 // A Matrix is a view of floats. The element in row i and column j starts at Data[i×Row + j×Column].

@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"runexp/nn/internal/kernel/coef"
+	"runexp/internal/kernel/coef"
 )
 
 // products returns the forms of the matrix product, for every block of the result that has a kernel.

@@ -3,7 +3,7 @@ package kernel
 import (
 	"math"
 
-	"runexp/nn/internal/kernel/coef"
+	"runexp/internal/kernel/coef"
 )
 
 // fma returns a × b + c, rounded once.

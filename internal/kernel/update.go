@@ -3,7 +3,7 @@ package kernel
 import (
 	"unsafe"
 
-	"runexp/nn/internal/kernel/coef"
+	"runexp/internal/kernel/coef"
 )
 
 // In these kernels w holds weights, and each column belongs to one run. Settings such as eta are

@@ -3,7 +3,7 @@ package kernel
 import (
 	"math"
 
-	"runexp/nn/internal/kernel/coef"
+	"runexp/internal/kernel/coef"
 )
 
 // Each function replaces weighted sums by outputs y. Its slope, written under it, multiplies
