@@ -3,6 +3,8 @@ package nn
 import (
 	"fmt"
 	"testing"
+
+	"runexp/internal/kernel"
 )
 
 // benchCase is a net and a way of training it. Its epochs are set so that a case takes milliseconds.
@@ -76,7 +78,7 @@ func BenchmarkLayouts(b *testing.B) {
 				continue
 			}
 			b.Run(fmt.Sprintf("%s,%s,%v,rows=%d,batch=%d/lanes=%d", c.optimizer, c.activation, c.layers, c.rows, min(c.batch, c.rows), lanes), func(b *testing.B) {
-				k, err := chosenKernels()
+				k, err := kernel.Chosen()
 				if err != nil {
 					b.Fatal(err)
 				}

@@ -47,7 +47,8 @@ const (
 	perGather    = 0.9   // a vector that is fetched or transposed
 	perUpdate    = 0.73  // a vector of an array that an update rewrites
 	perCall      = 12.0
-	perWindowed  = 1.0  // a number that goes through a window
+	perWindowed  = 0.3  // a number that goes through a window
+	perPicked    = 25.0 // and its example
 	pastFirst    = 0.09 // a cache line of weights that must come from the second cache
 	pastSecond   = 0.42 // and from further away
 	examplesPast = 0.37 // a cache line of examples, for each doubling of their size past the second cache
@@ -57,13 +58,11 @@ const (
 // many runs of one form train together. The settings must pass [Config.Check]. It is a rough guide, fitted
 // to a fast desktop core, and depends on this CPU's vectors; so let no stored result depend on it.
 func Cost(c Config, s Shape, runs int) time.Duration {
-	k, err := chosenKernels()
-	if err != nil {
-		k = kernel.Available()[0]
-	}
+	k, _ := kernel.Chosen() // Training reports a bad choice.
 	e := &engine{kernels: k}
 	e.setBudget(math.MaxInt32, 1)
 	g := newGroup(e, kindOf(&c, nil, s.Rows), &c, s)
+	g.admit(&c, runs)
 	nets := max(1, runs) * c.members()
 	each := g.work
 	if lanes := g.lanesFor(nets); lanes > 1 {
@@ -156,9 +155,14 @@ func (g *group) fetchTime(lanes, examples int) float64 {
 		staged *= lanes
 	}
 	if !g.fitsStaged(lanes) {
-		nanos += numbers * perWindowed
+		nanos += g.windowTime(lanes * examples)
 	} else if staged > secondCache {
 		nanos += numbers / lineFloats * examplesPast * math.Log2(float64(staged)/secondCache)
 	}
 	return nanos
+}
+
+// windowTime estimates what it takes to ask a problem for so many examples.
+func (g *group) windowTime(examples int) float64 {
+	return float64(examples) * (perPicked + float64(g.form.rowWidth())*perWindowed)
 }

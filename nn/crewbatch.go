@@ -41,9 +41,17 @@ const leastPart = 25_000
 
 // mostParts returns the size of the largest crew that would speed up a pack of the group.
 func (g *group) mostParts(lanes int) int {
+	if lanes > 1 || !g.fitsStaged(1) { // A window holds only one tile's examples.
+		return 1
+	}
+	return g.partsOfUpdate()
+}
+
+// partsOfUpdate returns the most parts into which an update on one lane is worth cutting.
+func (g *group) partsOfUpdate() int {
 	k := &g.kind
-	// The gates' gradient is a chain over all of a layer's rows, and a window holds only one tile's examples.
-	if lanes > 1 || k.method.rule == nil || k.batch == 1 || k.gated || !g.fitsStaged(1) {
+	// The gates' gradient is a chain over all of a layer's rows.
+	if k.method.rule == nil || k.batch == 1 || k.gated {
 		return 1
 	}
 	if g.engine.forcedParts != 0 {

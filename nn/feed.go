@@ -3,6 +3,8 @@ package nn
 import (
 	"sync"
 	"sync/atomic"
+
+	"runexp/internal/kernel"
 )
 
 // A feed holds the examples of the runs in a pack, and fetches them into tiles.
@@ -27,8 +29,7 @@ type feed struct {
 	// version changes whenever a tile's examples may be out of date.
 	version int
 
-	picks           []int32
-	inputs, targets []float32
+	stager stager
 }
 
 // A position identifies the examples that a tile or a window holds.
@@ -48,17 +49,18 @@ func stagedFloats(f *form, sizes [3]int) int {
 }
 
 // newWindowedFeed returns a feed that stages a window of each lane's examples at a time.
-func newWindowedFeed(f *form, sizes [3]int, lanes int) *feed {
+func newWindowedFeed(k *kernel.Set, f *form, sizes [3]int, lanes int) *feed {
 	span := (windowRows + lineFloats) * f.rowWidth()
-	d := newFeed(f, sizes, lanes, aligned(lanes*span), span)
+	d := newFeed(k, f, sizes, lanes, aligned(lanes*span), span)
 	d.windowed = true
 	return d
 }
 
 // newFeed returns a feed that stages each lane's examples in rows, span apart. With a span of 0 it
 // stages nothing, and is given rows that are staged elsewhere.
-func newFeed(f *form, sizes [3]int, lanes int, rows []float32, span int) *feed {
+func newFeed(k *kernel.Set, f *form, sizes [3]int, lanes int, rows []float32, span int) *feed {
 	d := &feed{form: f, lanes: lanes, sizes: sizes, problems: make([]*Problem, lanes), rows: rows, span: span, version: 1}
+	d.stager = stager{kernels: k, form: f, lanes: lanes}
 	d.inOrder = make([]int32, windowRows*lanes)
 	for i := range d.inOrder {
 		d.inOrder[i] = int32(i%lanes*d.span + i/lanes*f.rowWidth())
@@ -128,7 +130,7 @@ func (d *feed) stagePart(dst []float32, p *Problem, part int) bool {
 	earlier := 0
 	for set, size := range d.sizes {
 		if from := part * windowRows; from < size {
-			d.stage(dst[(earlier+from)*d.form.rowWidth():], p, Set(set), from, min(windowRows, size-from), nil)
+			d.stager.stage(dst[(earlier+from)*d.form.rowWidth():], p, Set(set), from, min(windowRows, size-from), nil)
 			return true
 		}
 		earlier, part = earlier+size, part-ceilDiv(size, windowRows)
@@ -162,29 +164,6 @@ func (d *feed) share(s *sharedRows, p *Problem, spare *sync.Pool) {
 	s.staging.Lock() // This waits for the others' last parts.
 	d.rows = s.rows
 	s.staging.Unlock()
-}
-
-// stage writes n examples of a set to dst: those from the given one on, or those that one lane of an order lists.
-func (d *feed) stage(dst []float32, p *Problem, set Set, from, n int, order []int32) {
-	inputs, outputs, width := d.form.inputs, d.form.outputs, d.form.rowWidth()
-	if len(d.picks) < n {
-		d.picks, d.inputs, d.targets = make([]int32, n), make([]float32, n*inputs), make([]float32, n*outputs)
-	}
-	for i := range n {
-		pick := int32(from + i)
-		if order != nil {
-			pick = order[(from+i)*d.lanes]
-		}
-		d.picks[i] = min(pick, int32(p.Rows[set]-1))
-	}
-	p.Fill(set, d.picks[:n], d.inputs[:n*inputs], d.targets[:n*outputs])
-	one := width - inputs - 1
-	for i := range n {
-		row := dst[i*width:][:width]
-		copy(row[one-outputs:one], d.targets[i*outputs:])
-		row[one] = 1
-		copy(row[one+1:], d.inputs[i*inputs:])
-	}
 }
 
 // addressing says how an order names training example i of a lane: as lane × span + i × step.
@@ -229,9 +208,9 @@ func (d *feed) slide(wanted position, n int, order []int32) {
 	}
 	for lane, p := range d.problems {
 		if p != nil && order != nil {
-			d.stage(d.rows[lane*d.span:], p, wanted.set, wanted.from, n, order[lane:])
+			d.stager.stage(d.rows[lane*d.span:], p, wanted.set, wanted.from, n, order[lane:])
 		} else if p != nil {
-			d.stage(d.rows[lane*d.span:], p, wanted.set, wanted.from, n, nil)
+			d.stager.stage(d.rows[lane*d.span:], p, wanted.set, wanted.from, n, nil)
 		}
 	}
 }

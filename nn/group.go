@@ -96,8 +96,10 @@ type group struct {
 
 	// These are the largest among the group's tasks.
 	epochs, population int
-	// rereads says that some run goes through its rows more than once.
-	rereads bool
+	// passes is how often one staged copy of the examples would be gone through, and repaysStaging says
+	// whether a large one is worth its memory.
+	passes        float64
+	repaysStaging bool
 
 	// fixed holds the examples of a fixed source, and spareRooms the memory of ensembles that have ended.
 	fixed      sharedRows
@@ -112,19 +114,37 @@ type group struct {
 }
 
 func newGroup(e *engine, k kind, c *Config, s Shape) *group {
-	g := &group{kind: k, engine: e, form: c.form(s), shape: s}
-	g.admit(c)
-	return g
+	return &group{kind: k, engine: e, form: c.form(s), shape: s}
 }
 
-// admit makes the group's estimates allow for one more task.
-func (g *group) admit(c *Config) {
+// admit makes the group's estimates allow for some runs of one more task.
+func (g *group) admit(c *Config, runs int) {
 	if g.kind.method.rule == nil {
 		g.population = max(g.population, c.Population)
 	}
 	g.epochs = max(g.epochs, c.MaxEpochs)
-	g.rereads = g.epochs > 1 || g.kind.members > 1 || g.population > 0
+	nets, share := g.kind.members*max(1, g.population), float64(g.kind.epochExamples(g.kind.sizes[Training]))/float64(g.kind.sizes[Training])
+	if g.kind.watch == always {
+		share += float64(g.kind.sizes[g.kind.monitored]) / float64(g.kind.sizes[Training])
+	}
+	passes := share * float64(c.MaxEpochs) * float64(nets)
+	if g.shape.Fixed {
+		g.passes += passes * float64(runs)
+	} else {
+		g.passes = max(g.passes, passes)
+	}
+	g.repaysStaging = g.passes > passesToRepay && (g.isFedSlowly() || g.partsOfUpdate() > 1)
 	g.work = g.epochTime(1) * float64(max(1, g.population))
+}
+
+// passesToRepay is the number of passes through a window that take as long as staging in new memory does.
+const passesToRepay = 2
+
+// isFedSlowly reports whether examples that come through a window would add much to the time of an update.
+func (g *group) isFedSlowly() bool {
+	const much = 0.2
+	batch := g.kind.batch
+	return g.windowTime(batch) > much*(g.passTime(1, batch, g.kind.method.rule != nil)-g.fetchTime(1, batch))
 }
 
 // A share is some runs of one task.
@@ -138,16 +158,16 @@ func (g *group) newFeed(lanes int, room *[]float32) *feed {
 	span := stagedFloats(g.form, g.kind.sizes)
 	switch {
 	case !g.fitsStaged(lanes):
-		return newWindowedFeed(g.form, g.kind.sizes, lanes)
+		return newWindowedFeed(g.engine.kernels, g.form, g.kind.sizes, lanes)
 	case g.sharesStaged(lanes):
-		return newFeed(g.form, g.kind.sizes, lanes, nil, 0)
+		return newFeed(g.engine.kernels, g.form, g.kind.sizes, lanes, nil, 0)
 	}
 	if len(*room) < lanes*span {
 		*room = aligned(lanes * span)
 	} else {
 		clear((*room)[:lanes*span])
 	}
-	return newFeed(g.form, g.kind.sizes, lanes, (*room)[:lanes*span], span)
+	return newFeed(g.engine.kernels, g.form, g.kind.sizes, lanes, (*room)[:lanes*span], span)
 }
 
 // fitsStaged reports whether a pack stages whole sets of examples.
@@ -156,7 +176,7 @@ func (g *group) fitsStaged(lanes int) bool {
 	if lanes > 1 && !g.shape.Fixed {
 		return lanes*floats <= g.engine.packStagingFloats
 	}
-	return floats <= g.engine.packStagingFloats || g.rereads && floats <= g.engine.runStagingFloats
+	return floats <= g.engine.packStagingFloats || g.repaysStaging && floats <= g.engine.runStagingFloats
 }
 
 // sharesStaged reports whether a pack's staged examples are those of the whole group, or of an ensemble.

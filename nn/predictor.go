@@ -1,6 +1,10 @@
 package nn
 
-import "sync"
+import (
+	"sync"
+
+	"runexp/internal/kernel"
+)
 
 // A Predictor applies a net to rows. It is safe for use by many goroutines.
 type Predictor struct {
@@ -21,7 +25,7 @@ type workspace struct {
 
 // NewPredictor checks that the net's sizes, functions and weights fit together and are finite.
 func NewPredictor(n *Net) (*Predictor, error) {
-	k, err := chosenKernels()
+	k, err := kernel.Chosen()
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ func newQueue(e *engine, tasks []Task, cores int, abreast bool) *queue {
 				g = newGroup(e, k, &t.Config, t.Source.Shape())
 				byKind[k], q.groups = g, append(q.groups, g)
 			}
-			g.admit(&t.Config)
+			g.admit(&t.Config, len(runs))
 			g.fresh, g.waiting = append(g.fresh, share{i, runs}), g.waiting+len(runs)*k.members
 			q.waiting += len(runs) * k.members
 		}

@@ -25,9 +25,9 @@ func newScorer(g *group, from *feed, members int) *scorer {
 		c.members = append(c.members, c.members[0].sibling())
 	}
 	if from.windowed {
-		c.feed = newWindowedFeed(from.form, from.sizes, 1)
+		c.feed = newWindowedFeed(g.engine.kernels, from.form, from.sizes, 1)
 	} else {
-		c.feed = newFeed(from.form, from.sizes, 1, nil, 0)
+		c.feed = newFeed(g.engine.kernels, from.form, from.sizes, 1, nil, 0)
 	}
 	terms := errorTerms(g.shape)
 	c.terms = len(terms)

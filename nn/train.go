@@ -13,7 +13,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"os"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -21,7 +20,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"runexp/internal/fault"
 	"runexp/internal/interrupt"
 	"runexp/internal/kernel"
 )
@@ -29,17 +27,9 @@ import (
 // Numerics is the version of the arithmetic. It changes whenever any run's result does.
 const Numerics = 2
 
-var chosenKernels = sync.OnceValues(func() (*kernel.Set, error) {
-	k, err := kernel.Choose(os.Getenv("RUNEXP_KERNEL"))
-	if err != nil {
-		return nil, fault.Input("RUNEXP_KERNEL: %w", err)
-	}
-	return k, nil
-})
-
 // Kernel names the kernel set in use, or says why RUNEXP_KERNEL cannot be followed.
 func Kernel() (string, error) {
-	k, err := chosenKernels()
+	k, err := kernel.Chosen()
 	if err != nil {
 		return "", err
 	}
@@ -79,7 +69,7 @@ type Options struct {
 
 // Train trains every run of every task. When ctx ends it returns at once, and calls Done no more.
 func Train(ctx context.Context, tasks []Task, o Options) error {
-	k, err := chosenKernels()
+	k, err := kernel.Chosen()
 	if err != nil {
 		return err
 	}

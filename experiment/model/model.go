@@ -26,6 +26,7 @@ type Model struct {
 }
 
 type scratch struct {
+	coder           *coding.Coder
 	row, decoded    []float64
 	inputs, outputs []float32
 }
@@ -43,7 +44,10 @@ func New(schema Schema, scaling *Scaling, net *nn.Net) (*Model, error) {
 	m := &Model{schema: schema, scaling: scaling, net: net, predictor: predictor, scratch: new(sync.Pool)}
 	m.tile = max(1, min(cachedValues/net.Inputs, mostRows))
 	m.scratch.New = func() any {
-		return &scratch{row: make([]float64, len(schema.Inputs)), inputs: make([]float32, m.tile*net.Inputs), outputs: make([]float32, m.tile*net.Outputs)}
+		return &scratch{
+			coder: coding.NewCoder(scaling), row: make([]float64, len(schema.Inputs)),
+			inputs: make([]float32, m.tile*net.Inputs), outputs: make([]float32, m.tile*net.Outputs),
+		}
 	}
 	m.hasCodes = slices.ContainsFunc(schema.Inputs, func(c Column) bool { return len(c.Codes) > 0 })
 	m.lookups = sync.OnceValue(m.newLookups)
@@ -98,7 +102,7 @@ func (m *Model) predict(s *scratch, inputs, outputs []float64) {
 	for at := 0; at < rows; at += m.tile {
 		n := min(m.tile, rows-at)
 		x, y := s.inputs[:n*m.net.Inputs], s.outputs[:n*m.net.Outputs]
-		m.scaling.Apply(m.withoutCodes(s, inputs[at*columns:][:n*columns]), x)
+		s.coder.Apply(m.withoutCodes(s, inputs[at*columns:][:n*columns]), x)
 		m.predictor.Predict(x, y)
 		m.scaling.Restore(y, outputs[at*m.net.Outputs:])
 	}

@@ -135,7 +135,7 @@ func TestPredictingImportsLittle(t *testing.T) {
 	if err != nil || !bytes.Contains(out, []byte("runexp/nn\n")) {
 		t.Fatalf("go list: %v\n%s", err, out)
 	}
-	allowed := regexp.MustCompile(`^(runexp/(nn|internal/(exact|fault|interrupt|random|data/coding)|experiment/model)|golang.org/x/(sys|sync|text))(/|$)`)
+	allowed := regexp.MustCompile(`^(runexp/(nn|internal/(exact|fault|interrupt|kernel|pages|random|data/coding)|experiment/model)|golang.org/x/(sys|sync|text))(/|$)`)
 	for path := range strings.FieldsSeq(string(out)) {
 		if !allowed.MatchString(path) {
 			t.Errorf("predicting imports %s", path)

@@ -60,8 +60,20 @@ var avx2 = Set{Name: "avx2", Width: 8, registers: 16, assembly: func(name string
 		return func() { drawAVX2(a) }
 	case "gather":
 		return func() { gatherAVX2(a) }
+	case "copyRows":
+		return func() { copyRowsAVX2(a) }
 	case "prefetch":
 		return func() { prefetchAVX2(a) }
+	case "tally":
+		return func() { tallyAVX2(a) }
+	case "standardize":
+		return func() { standardizeAVX2(a) }
+	case "narrow":
+		return func() { narrowAVX2(a) }
+	case "narrowSoftly":
+		return func() { narrowSoftlyAVX2(a) }
+	case "ramps":
+		return func() { rampsAVX2(a) }
 	case "lanes1x1":
 		return func() { lanes1x1AVX2(a) }
 	case "broadcast1x1":
@@ -243,7 +255,25 @@ func drawAVX2(a *args)
 func gatherAVX2(a *args)
 
 //go:noescape
+func copyRowsAVX2(a *args)
+
+//go:noescape
 func prefetchAVX2(a *args)
+
+//go:noescape
+func tallyAVX2(a *args)
+
+//go:noescape
+func standardizeAVX2(a *args)
+
+//go:noescape
+func narrowAVX2(a *args)
+
+//go:noescape
+func narrowSoftlyAVX2(a *args)
+
+//go:noescape
+func rampsAVX2(a *args)
 
 //go:noescape
 func lanes1x1AVX2(a *args)

@@ -60,8 +60,20 @@ var avx512 = Set{Name: "avx512", Width: 16, registers: 32, assembly: func(name s
 		return func() { drawAVX512(a) }
 	case "gather":
 		return func() { gatherAVX512(a) }
+	case "copyRows":
+		return func() { copyRowsAVX512(a) }
 	case "prefetch":
 		return func() { prefetchAVX512(a) }
+	case "tally":
+		return func() { tallyAVX512(a) }
+	case "standardize":
+		return func() { standardizeAVX512(a) }
+	case "narrow":
+		return func() { narrowAVX512(a) }
+	case "narrowSoftly":
+		return func() { narrowSoftlyAVX512(a) }
+	case "ramps":
+		return func() { rampsAVX512(a) }
 	case "lanes1x1":
 		return func() { lanes1x1AVX512(a) }
 	case "broadcast1x1":
@@ -301,7 +313,25 @@ func drawAVX512(a *args)
 func gatherAVX512(a *args)
 
 //go:noescape
+func copyRowsAVX512(a *args)
+
+//go:noescape
 func prefetchAVX512(a *args)
+
+//go:noescape
+func tallyAVX512(a *args)
+
+//go:noescape
+func standardizeAVX512(a *args)
+
+//go:noescape
+func narrowAVX512(a *args)
+
+//go:noescape
+func narrowSoftlyAVX512(a *args)
+
+//go:noescape
+func rampsAVX512(a *args)
 
 //go:noescape
 func lanes1x1AVX512(a *args)

@@ -10,8 +10,12 @@ package kernel
 import (
 	"fmt"
 	"iter"
+	"os"
 	"strings"
+	"sync"
 	"unsafe"
+
+	"runexp/internal/fault"
 )
 
 //go:generate go run ./gen
@@ -43,6 +47,15 @@ func Choose(name string) (*Set, error) {
 	}
 	return nil, fmt.Errorf("this CPU has no kernel set %q; it has %s", name, strings.Join(names, ", "))
 }
+
+// Chosen returns the set that RUNEXP_KERNEL names. If there is none such, it says why, and returns the fastest.
+var Chosen = sync.OnceValues(func() (*Set, error) {
+	s, err := Choose(os.Getenv("RUNEXP_KERNEL"))
+	if err != nil {
+		return Available()[0], fault.Input("RUNEXP_KERNEL: %w", err)
+	}
+	return s, nil
+})
 
 // A Step is a kernel bound to its operands.
 type Step func()

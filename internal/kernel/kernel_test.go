@@ -140,6 +140,16 @@ func TestGatherEqualsItsTwin(t *testing.T) {
 	})
 }
 
+func TestCopyRowsEqualsItsTwin(t *testing.T) {
+	agree(t, 1000, func(t *rapid.T, _ int) func(*Set, *memory) {
+		width, places := rapid.IntRange(1, 70).Draw(t, "width"), rapid.SliceOfN(rapid.Int32Range(0, 200), 1, 7).Draw(t, "places")
+		stride := width + rapid.IntRange(0, 5).Draw(t, "gap")
+		return func(s *Set, m *memory) {
+			s.CopyRows(width, stride)(m.take((len(places)-1)*stride+width), m.take(200+width), places)
+		}
+	})
+}
+
 func TestDrawEqualsItsTwin(t *testing.T) {
 	agree(t, 2500, func(t *rapid.T, width int) func(*Set, *memory) {
 		g := drawGrid(t, width)

@@ -25,15 +25,15 @@ func fma(a, b, c float32) float32 {
 	return float32(sum)
 }
 
-// atLeast and atMost keep a NaN.
-func atLeast(x, low float32) float32 {
+// atLeast and atMost keep a NaN in x, and ignore one in the bound.
+func atLeast[T float32 | float64](x, low T) T {
 	if low > x {
 		return low
 	}
 	return x
 }
 
-func atMost(x, high float32) float32 {
+func atMost[T float32 | float64](x, high T) T {
 	if high < x {
 		return high
 	}

@@ -60,8 +60,20 @@ var neon = Set{Name: "neon", Width: 4, registers: 32, assembly: func(name string
 		return func() { drawNEON(a) }
 	case "gather":
 		return func() { gatherNEON(a) }
+	case "copyRows":
+		return func() { copyRowsNEON(a) }
 	case "prefetch":
 		return func() { prefetchNEON(a) }
+	case "tally":
+		return func() { tallyNEON(a) }
+	case "standardize":
+		return func() { standardizeNEON(a) }
+	case "narrow":
+		return func() { narrowNEON(a) }
+	case "narrowSoftly":
+		return func() { narrowSoftlyNEON(a) }
+	case "ramps":
+		return func() { rampsNEON(a) }
 	case "lanes1x1":
 		return func() { lanes1x1NEON(a) }
 	case "broadcast1x1":
@@ -301,7 +313,25 @@ func drawNEON(a *args)
 func gatherNEON(a *args)
 
 //go:noescape
+func copyRowsNEON(a *args)
+
+//go:noescape
 func prefetchNEON(a *args)
+
+//go:noescape
+func tallyNEON(a *args)
+
+//go:noescape
+func standardizeNEON(a *args)
+
+//go:noescape
+func narrowNEON(a *args)
+
+//go:noescape
+func narrowSoftlyNEON(a *args)
+
+//go:noescape
+func rampsNEON(a *args)
 
 //go:noescape
 func lanes1x1NEON(a *args)

@@ -30,7 +30,7 @@ l1:
 	WORD $0x6ea3e485 // fcmgt v5.4s, v4.4s, v3.4s
 	WORD $0x6e631c85 // bsl v5.16b, v4.16b, v3.16b
 	WORD $0x4ea51ca3 // orr v3.16b, v5.16b, v5.16b
-	ADD $4, R20, R21
+	ADD $8, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
 	WORD $0x6ea4e405 // fcmgt v5.4s, v0.4s, v4.4s
 	WORD $0x6e601c85 // bsl v5.16b, v4.16b, v0.16b
@@ -44,9 +44,9 @@ l1:
 	WORD $0x6ea4e465 // fcmgt v5.4s, v3.4s, v4.4s
 	WORD $0x6e631c85 // bsl v5.16b, v4.16b, v3.16b
 	WORD $0x4ea51ca3 // orr v3.16b, v5.16b, v5.16b
-	ADD $8, R20, R21
+	ADD $16, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
-	ADD $12, R20, R21
+	ADD $24, R20, R21
 	WORD $0x4d40caa5 // ld1r {v5.4s}, [x21]
 	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
 	WORD $0x4e24cc06 // fmla v6.4s, v0.4s, v4.4s
@@ -64,9 +64,9 @@ l1:
 	WORD $0x4e24cc2b // fmla v11.4s, v1.4s, v4.4s
 	WORD $0x4e24cc4c // fmla v12.4s, v2.4s, v4.4s
 	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	ADD $16, R20, R21
+	ADD $32, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
-	ADD $20, R20, R21
+	ADD $40, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea11c22 // orr v2.16b, v1.16b, v1.16b
 	WORD $0x4e2acc02 // fmla v2.4s, v0.4s, v10.4s
@@ -75,7 +75,7 @@ l1:
 	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
 	WORD $0x4e2ccc04 // fmla v4.4s, v0.4s, v12.4s
 	WORD $0x4e25cc01 // fmla v1.4s, v0.4s, v5.4s
-	ADD $24, R20, R21
+	ADD $48, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
 	WORD $0x4e2acc4d // fmla v13.4s, v2.4s, v10.4s
@@ -87,7 +87,7 @@ l1:
 	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
 	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
 	WORD $0x4e25cc20 // fmla v0.4s, v1.4s, v5.4s
-	ADD $28, R20, R21
+	ADD $56, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea11c2d // orr v13.16b, v1.16b, v1.16b
 	WORD $0x4e2acc4d // fmla v13.4s, v2.4s, v10.4s
@@ -99,7 +99,7 @@ l1:
 	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
 	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
 	WORD $0x4e25cc01 // fmla v1.4s, v0.4s, v5.4s
-	ADD $32, R20, R21
+	ADD $64, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
 	WORD $0x4e2acc4d // fmla v13.4s, v2.4s, v10.4s
@@ -119,7 +119,7 @@ l1:
 	WORD $0x6e23dd63 // fmul v3.4s, v11.4s, v3.4s
 	WORD $0x6e24dd84 // fmul v4.4s, v12.4s, v4.4s
 	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea1d4c5 // fsub v5.4s, v6.4s, v1.4s
 	WORD $0x4ea1d4ea // fsub v10.4s, v7.4s, v1.4s
@@ -129,7 +129,7 @@ l1:
 	WORD $0x4e27cc6a // fmla v10.4s, v3.4s, v7.4s
 	WORD $0x4e28cc8b // fmla v11.4s, v4.4s, v8.4s
 	WORD $0x4e29cc01 // fmla v1.4s, v0.4s, v9.4s
-	ADD $40, R20, R21
+	ADD $80, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4e20d4a2 // fadd v2.4s, v5.4s, v0.4s
 	WORD $0x4e20d543 // fadd v3.4s, v10.4s, v0.4s
@@ -160,7 +160,7 @@ l3:
 	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
-	ADD $4, R20, R21
+	ADD $8, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
 	WORD $0x6ea2e403 // fcmgt v3.4s, v0.4s, v2.4s
 	WORD $0x6e601c43 // bsl v3.16b, v2.16b, v0.16b
@@ -168,9 +168,9 @@ l3:
 	WORD $0x6ea2e423 // fcmgt v3.4s, v1.4s, v2.4s
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
-	ADD $8, R20, R21
+	ADD $16, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
-	ADD $12, R20, R21
+	ADD $24, R20, R21
 	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
 	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
@@ -180,26 +180,26 @@ l3:
 	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
 	WORD $0x4e22cc06 // fmla v6.4s, v0.4s, v2.4s
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	ADD $16, R20, R21
+	ADD $32, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
-	ADD $20, R20, R21
+	ADD $40, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea11c22 // orr v2.16b, v1.16b, v1.16b
 	WORD $0x4e26cc02 // fmla v2.4s, v0.4s, v6.4s
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	ADD $24, R20, R21
+	ADD $48, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
 	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
 	WORD $0x4ea71ce2 // orr v2.16b, v7.16b, v7.16b
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	ADD $28, R20, R21
+	ADD $56, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
 	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
 	WORD $0x4ea71ce2 // orr v2.16b, v7.16b, v7.16b
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	ADD $32, R20, R21
+	ADD $64, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
 	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
@@ -209,13 +209,13 @@ l3:
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea1d483 // fsub v3.4s, v4.4s, v1.4s
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
 	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
 	WORD $0x4e25cc01 // fmla v1.4s, v0.4s, v5.4s
-	ADD $40, R20, R21
+	ADD $80, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4e20d462 // fadd v2.4s, v3.4s, v0.4s
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
@@ -236,40 +236,40 @@ l5:
 	WORD $0x6ea0e422 // fcmgt v2.4s, v1.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
-	ADD $4, R20, R21
+	ADD $8, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x6ea1e402 // fcmgt v2.4s, v0.4s, v1.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
-	ADD $8, R20, R21
+	ADD $16, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
-	ADD $12, R20, R21
+	ADD $24, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
 	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	ADD $16, R20, R21
+	ADD $32, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
-	ADD $20, R20, R21
+	ADD $40, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	ADD $24, R20, R21
+	ADD $48, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	ADD $28, R20, R21
+	ADD $56, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	ADD $32, R20, R21
+	ADD $64, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
 	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	ADD $40, R20, R21
+	ADD $80, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD $0x6e20fc20 // fdiv v0.4s, v1.4s, v0.4s
@@ -298,7 +298,7 @@ l1:
 	WORD $0x3dc00425 // ldr q5, [x1, #16]
 	WORD $0x3dc00826 // ldr q6, [x1, #32]
 	WORD $0x3dc00c27 // ldr q7, [x1, #48]
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
 	WORD $0x4ea4d509 // fsub v9.4s, v8.4s, v4.4s
 	WORD $0x4ea5d50a // fsub v10.4s, v8.4s, v5.4s
@@ -332,7 +332,7 @@ l3:
 	WORD $0x3dc00401 // ldr q1, [x0, #16]
 	WORD $0x3dc00022 // ldr q2, [x1, #0]
 	WORD $0x3dc00423 // ldr q3, [x1, #16]
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
 	WORD $0x4ea2d485 // fsub v5.4s, v4.4s, v2.4s
 	WORD $0x4ea3d486 // fsub v6.4s, v4.4s, v3.4s
@@ -354,7 +354,7 @@ l5:
 	BLT l6
 	WORD $0x3dc00000 // ldr q0, [x0, #0]
 	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
 	WORD $0x4ea1d443 // fsub v3.4s, v2.4s, v1.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
@@ -381,7 +381,7 @@ l1:
 	WORD $0x3dc00401 // ldr q1, [x0, #16]
 	WORD $0x3dc00802 // ldr q2, [x0, #32]
 	WORD $0x3dc00c03 // ldr q3, [x0, #48]
-	ADD $44, R20, R21
+	ADD $88, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6e601c85 // bsl v5.16b, v4.16b, v0.16b
@@ -395,7 +395,7 @@ l1:
 	WORD $0x6ea3e485 // fcmgt v5.4s, v4.4s, v3.4s
 	WORD $0x6e631c85 // bsl v5.16b, v4.16b, v3.16b
 	WORD $0x4ea51ca3 // orr v3.16b, v5.16b, v5.16b
-	ADD $48, R20, R21
+	ADD $96, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
 	WORD $0x6ea4e405 // fcmgt v5.4s, v0.4s, v4.4s
 	WORD $0x6e601c85 // bsl v5.16b, v4.16b, v0.16b
@@ -409,9 +409,9 @@ l1:
 	WORD $0x6ea4e465 // fcmgt v5.4s, v3.4s, v4.4s
 	WORD $0x6e631c85 // bsl v5.16b, v4.16b, v3.16b
 	WORD $0x4ea51ca3 // orr v3.16b, v5.16b, v5.16b
-	ADD $52, R20, R21
+	ADD $104, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
-	ADD $12, R20, R21
+	ADD $24, R20, R21
 	WORD $0x4d40caa5 // ld1r {v5.4s}, [x21]
 	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
 	WORD $0x4e24cc06 // fmla v6.4s, v0.4s, v4.4s
@@ -429,9 +429,9 @@ l1:
 	WORD $0x4e24cc2b // fmla v11.4s, v1.4s, v4.4s
 	WORD $0x4e24cc4c // fmla v12.4s, v2.4s, v4.4s
 	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	ADD $16, R20, R21
+	ADD $32, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
-	ADD $20, R20, R21
+	ADD $40, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea11c22 // orr v2.16b, v1.16b, v1.16b
 	WORD $0x4e2acc02 // fmla v2.4s, v0.4s, v10.4s
@@ -440,7 +440,7 @@ l1:
 	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
 	WORD $0x4e2ccc04 // fmla v4.4s, v0.4s, v12.4s
 	WORD $0x4e25cc01 // fmla v1.4s, v0.4s, v5.4s
-	ADD $24, R20, R21
+	ADD $48, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
 	WORD $0x4e2acc4d // fmla v13.4s, v2.4s, v10.4s
@@ -452,7 +452,7 @@ l1:
 	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
 	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
 	WORD $0x4e25cc20 // fmla v0.4s, v1.4s, v5.4s
-	ADD $28, R20, R21
+	ADD $56, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea11c2d // orr v13.16b, v1.16b, v1.16b
 	WORD $0x4e2acc4d // fmla v13.4s, v2.4s, v10.4s
@@ -464,7 +464,7 @@ l1:
 	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
 	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
 	WORD $0x4e25cc01 // fmla v1.4s, v0.4s, v5.4s
-	ADD $32, R20, R21
+	ADD $64, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
 	WORD $0x4e2acc4d // fmla v13.4s, v2.4s, v10.4s
@@ -480,7 +480,7 @@ l1:
 	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
 	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
 	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea11c2d // orr v13.16b, v1.16b, v1.16b
 	WORD $0x4e22cd4d // fmla v13.4s, v10.4s, v2.4s
@@ -523,7 +523,7 @@ l3:
 	BLT l4
 	WORD $0x3dc00000 // ldr q0, [x0, #0]
 	WORD $0x3dc00401 // ldr q1, [x0, #16]
-	ADD $44, R20, R21
+	ADD $88, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
 	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
 	WORD $0x6e601c43 // bsl v3.16b, v2.16b, v0.16b
@@ -531,7 +531,7 @@ l3:
 	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
-	ADD $48, R20, R21
+	ADD $96, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
 	WORD $0x6ea2e403 // fcmgt v3.4s, v0.4s, v2.4s
 	WORD $0x6e601c43 // bsl v3.16b, v2.16b, v0.16b
@@ -539,9 +539,9 @@ l3:
 	WORD $0x6ea2e423 // fcmgt v3.4s, v1.4s, v2.4s
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
-	ADD $52, R20, R21
+	ADD $104, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
-	ADD $12, R20, R21
+	ADD $24, R20, R21
 	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
 	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
@@ -551,26 +551,26 @@ l3:
 	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
 	WORD $0x4e22cc06 // fmla v6.4s, v0.4s, v2.4s
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	ADD $16, R20, R21
+	ADD $32, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
-	ADD $20, R20, R21
+	ADD $40, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea11c22 // orr v2.16b, v1.16b, v1.16b
 	WORD $0x4e26cc02 // fmla v2.4s, v0.4s, v6.4s
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	ADD $24, R20, R21
+	ADD $48, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
 	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
 	WORD $0x4ea71ce2 // orr v2.16b, v7.16b, v7.16b
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	ADD $28, R20, R21
+	ADD $56, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
 	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
 	WORD $0x4ea71ce2 // orr v2.16b, v7.16b, v7.16b
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	ADD $32, R20, R21
+	ADD $64, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
 	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
@@ -578,7 +578,7 @@ l3:
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
 	WORD $0x4e22ccc7 // fmla v7.4s, v6.4s, v2.4s
@@ -604,40 +604,40 @@ l5:
 	CMP $4, R1
 	BLT l6
 	WORD $0x3dc00000 // ldr q0, [x0, #0]
-	ADD $44, R20, R21
+	ADD $88, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x6ea0e422 // fcmgt v2.4s, v1.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
-	ADD $48, R20, R21
+	ADD $96, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x6ea1e402 // fcmgt v2.4s, v0.4s, v1.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
-	ADD $52, R20, R21
+	ADD $104, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
-	ADD $12, R20, R21
+	ADD $24, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
 	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	ADD $16, R20, R21
+	ADD $32, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
-	ADD $20, R20, R21
+	ADD $40, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	ADD $24, R20, R21
+	ADD $48, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	ADD $28, R20, R21
+	ADD $56, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	ADD $32, R20, R21
+	ADD $64, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
 	WORD $0x4e20cc44 // fmla v4.4s, v2.4s, v0.4s
@@ -680,7 +680,7 @@ l1:
 	WORD $0x6ea3e485 // fcmgt v5.4s, v4.4s, v3.4s
 	WORD $0x6e631c85 // bsl v5.16b, v4.16b, v3.16b
 	WORD $0x4ea51ca3 // orr v3.16b, v5.16b, v5.16b
-	ADD $4, R20, R21
+	ADD $8, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
 	WORD $0x6ea4e405 // fcmgt v5.4s, v0.4s, v4.4s
 	WORD $0x6e601c85 // bsl v5.16b, v4.16b, v0.16b
@@ -694,9 +694,9 @@ l1:
 	WORD $0x6ea4e465 // fcmgt v5.4s, v3.4s, v4.4s
 	WORD $0x6e631c85 // bsl v5.16b, v4.16b, v3.16b
 	WORD $0x4ea51ca3 // orr v3.16b, v5.16b, v5.16b
-	ADD $56, R20, R21
+	ADD $112, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
-	ADD $12, R20, R21
+	ADD $24, R20, R21
 	WORD $0x4d40caa5 // ld1r {v5.4s}, [x21]
 	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
 	WORD $0x4e24cc06 // fmla v6.4s, v0.4s, v4.4s
@@ -714,9 +714,9 @@ l1:
 	WORD $0x4e24cc2b // fmla v11.4s, v1.4s, v4.4s
 	WORD $0x4e24cc4c // fmla v12.4s, v2.4s, v4.4s
 	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	ADD $16, R20, R21
+	ADD $32, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
-	ADD $20, R20, R21
+	ADD $40, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea11c22 // orr v2.16b, v1.16b, v1.16b
 	WORD $0x4e2acc02 // fmla v2.4s, v0.4s, v10.4s
@@ -725,7 +725,7 @@ l1:
 	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
 	WORD $0x4e2ccc04 // fmla v4.4s, v0.4s, v12.4s
 	WORD $0x4e25cc01 // fmla v1.4s, v0.4s, v5.4s
-	ADD $24, R20, R21
+	ADD $48, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
 	WORD $0x4e2acc4d // fmla v13.4s, v2.4s, v10.4s
@@ -737,7 +737,7 @@ l1:
 	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
 	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
 	WORD $0x4e25cc20 // fmla v0.4s, v1.4s, v5.4s
-	ADD $28, R20, R21
+	ADD $56, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea11c2d // orr v13.16b, v1.16b, v1.16b
 	WORD $0x4e2acc4d // fmla v13.4s, v2.4s, v10.4s
@@ -749,7 +749,7 @@ l1:
 	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
 	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
 	WORD $0x4e25cc01 // fmla v1.4s, v0.4s, v5.4s
-	ADD $32, R20, R21
+	ADD $64, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
 	WORD $0x4e2acc4d // fmla v13.4s, v2.4s, v10.4s
@@ -765,7 +765,7 @@ l1:
 	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
 	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
 	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea11c2d // orr v13.16b, v1.16b, v1.16b
 	WORD $0x4e22cd4d // fmla v13.4s, v10.4s, v2.4s
@@ -816,7 +816,7 @@ l3:
 	WORD $0x6ea1e443 // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
-	ADD $4, R20, R21
+	ADD $8, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
 	WORD $0x6ea2e403 // fcmgt v3.4s, v0.4s, v2.4s
 	WORD $0x6e601c43 // bsl v3.16b, v2.16b, v0.16b
@@ -824,9 +824,9 @@ l3:
 	WORD $0x6ea2e423 // fcmgt v3.4s, v1.4s, v2.4s
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
-	ADD $56, R20, R21
+	ADD $112, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
-	ADD $12, R20, R21
+	ADD $24, R20, R21
 	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
 	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
@@ -836,26 +836,26 @@ l3:
 	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
 	WORD $0x4e22cc06 // fmla v6.4s, v0.4s, v2.4s
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	ADD $16, R20, R21
+	ADD $32, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
-	ADD $20, R20, R21
+	ADD $40, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea11c22 // orr v2.16b, v1.16b, v1.16b
 	WORD $0x4e26cc02 // fmla v2.4s, v0.4s, v6.4s
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	ADD $24, R20, R21
+	ADD $48, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
 	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
 	WORD $0x4ea71ce2 // orr v2.16b, v7.16b, v7.16b
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	ADD $28, R20, R21
+	ADD $56, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
 	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
 	WORD $0x4ea71ce2 // orr v2.16b, v7.16b, v7.16b
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	ADD $32, R20, R21
+	ADD $64, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
 	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
@@ -863,7 +863,7 @@ l3:
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
 	WORD $0x4e22ccc7 // fmla v7.4s, v6.4s, v2.4s
@@ -894,35 +894,35 @@ l5:
 	WORD $0x6ea0e422 // fcmgt v2.4s, v1.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
-	ADD $4, R20, R21
+	ADD $8, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x6ea1e402 // fcmgt v2.4s, v0.4s, v1.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
-	ADD $56, R20, R21
+	ADD $112, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
-	ADD $12, R20, R21
+	ADD $24, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
 	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	ADD $16, R20, R21
+	ADD $32, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
-	ADD $20, R20, R21
+	ADD $40, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	ADD $24, R20, R21
+	ADD $48, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	ADD $28, R20, R21
+	ADD $56, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	ADD $32, R20, R21
+	ADD $64, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
 	WORD $0x4e20cc44 // fmla v4.4s, v2.4s, v0.4s
@@ -956,7 +956,7 @@ l1:
 	WORD $0x3dc00425 // ldr q5, [x1, #16]
 	WORD $0x3dc00826 // ldr q6, [x1, #32]
 	WORD $0x3dc00c27 // ldr q7, [x1, #48]
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
 	WORD $0x4ea4d509 // fsub v9.4s, v8.4s, v4.4s
 	WORD $0x4ea5d50a // fsub v10.4s, v8.4s, v5.4s
@@ -986,7 +986,7 @@ l3:
 	WORD $0x3dc00401 // ldr q1, [x0, #16]
 	WORD $0x3dc00022 // ldr q2, [x1, #0]
 	WORD $0x3dc00423 // ldr q3, [x1, #16]
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
 	WORD $0x4ea2d485 // fsub v5.4s, v4.4s, v2.4s
 	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
@@ -1006,7 +1006,7 @@ l5:
 	BLT l6
 	WORD $0x3dc00000 // ldr q0, [x0, #0]
 	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
 	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
 	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
@@ -1177,13 +1177,13 @@ l1:
 	WORD $0x3dc00401 // ldr q1, [x0, #16]
 	WORD $0x3dc00802 // ldr q2, [x0, #32]
 	WORD $0x3dc00c03 // ldr q3, [x0, #48]
-	ADD $60, R20, R21
+	ADD $120, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
 	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
 	WORD $0x4e241c26 // and v6.16b, v1.16b, v4.16b
 	WORD $0x4e241c47 // and v7.16b, v2.16b, v4.16b
 	WORD $0x4e241c64 // and v4.16b, v3.16b, v4.16b
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
 	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
@@ -1206,11 +1206,11 @@ l3:
 	BLT l4
 	WORD $0x3dc00000 // ldr q0, [x0, #0]
 	WORD $0x3dc00401 // ldr q1, [x0, #16]
-	ADD $60, R20, R21
+	ADD $120, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
 	WORD $0x4e221c03 // and v3.16b, v0.16b, v2.16b
 	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
 	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
@@ -1226,10 +1226,10 @@ l5:
 	CMP $4, R1
 	BLT l6
 	WORD $0x3dc00000 // ldr q0, [x0, #0]
-	ADD $60, R20, R21
+	ADD $120, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
 	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
 	WORD $0x6e22fc02 // fdiv v2.4s, v0.4s, v2.4s
@@ -1258,9 +1258,9 @@ l1:
 	WORD $0x3dc00425 // ldr q5, [x1, #16]
 	WORD $0x3dc00826 // ldr q6, [x1, #32]
 	WORD $0x3dc00c27 // ldr q7, [x1, #48]
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
-	ADD $60, R20, R21
+	ADD $120, R20, R21
 	WORD $0x4d40caa9 // ld1r {v9.4s}, [x21]
 	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
 	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
@@ -1294,9 +1294,9 @@ l3:
 	WORD $0x3dc00401 // ldr q1, [x0, #16]
 	WORD $0x3dc00022 // ldr q2, [x1, #0]
 	WORD $0x3dc00423 // ldr q3, [x1, #16]
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
-	ADD $60, R20, R21
+	ADD $120, R20, R21
 	WORD $0x4d40caa5 // ld1r {v5.4s}, [x21]
 	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
 	WORD $0x4e251c65 // and v5.16b, v3.16b, v5.16b
@@ -1318,9 +1318,9 @@ l5:
 	BLT l6
 	WORD $0x3dc00000 // ldr q0, [x0, #0]
 	WORD $0x3dc00021 // ldr q1, [x1, #0]
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
-	ADD $60, R20, R21
+	ADD $120, R20, R21
 	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
 	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
 	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
@@ -1391,7 +1391,7 @@ l4:
 	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
 	WORD $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
 	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
-	ADD $44, R20, R21
+	ADD $88, R20, R21
 	WORD $0x4d40caac // ld1r {v12.4s}, [x21]
 	WORD $0x6ea8e58d // fcmgt v13.4s, v12.4s, v8.4s
 	WORD $0x6e681d8d // bsl v13.16b, v12.16b, v8.16b
@@ -1405,9 +1405,9 @@ l4:
 	WORD $0x6eabe58d // fcmgt v13.4s, v12.4s, v11.4s
 	WORD $0x6e6b1d8d // bsl v13.16b, v12.16b, v11.16b
 	WORD $0x4ead1dab // orr v11.16b, v13.16b, v13.16b
-	ADD $64, R20, R21
+	ADD $128, R20, R21
 	WORD $0x4d40caac // ld1r {v12.4s}, [x21]
-	ADD $12, R20, R21
+	ADD $24, R20, R21
 	WORD $0x4d40caad // ld1r {v13.4s}, [x21]
 	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
 	WORD $0x4e2ccd0e // fmla v14.4s, v8.4s, v12.4s
@@ -1425,9 +1425,9 @@ l4:
 	WORD $0x4e2ccd33 // fmla v19.4s, v9.4s, v12.4s
 	WORD $0x4e2ccd54 // fmla v20.4s, v10.4s, v12.4s
 	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
-	ADD $16, R20, R21
+	ADD $32, R20, R21
 	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
-	ADD $20, R20, R21
+	ADD $40, R20, R21
 	WORD $0x4d40caa9 // ld1r {v9.4s}, [x21]
 	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
 	WORD $0x4e32cd0a // fmla v10.4s, v8.4s, v18.4s
@@ -1436,7 +1436,7 @@ l4:
 	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
 	WORD $0x4e34cd0c // fmla v12.4s, v8.4s, v20.4s
 	WORD $0x4e2dcd09 // fmla v9.4s, v8.4s, v13.4s
-	ADD $24, R20, R21
+	ADD $48, R20, R21
 	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
 	WORD $0x4ea81d15 // orr v21.16b, v8.16b, v8.16b
 	WORD $0x4e32cd55 // fmla v21.4s, v10.4s, v18.4s
@@ -1448,7 +1448,7 @@ l4:
 	WORD $0x4e34cd95 // fmla v21.4s, v12.4s, v20.4s
 	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
 	WORD $0x4e2dcd28 // fmla v8.4s, v9.4s, v13.4s
-	ADD $28, R20, R21
+	ADD $56, R20, R21
 	WORD $0x4d40caa9 // ld1r {v9.4s}, [x21]
 	WORD $0x4ea91d35 // orr v21.16b, v9.16b, v9.16b
 	WORD $0x4e32cd55 // fmla v21.4s, v10.4s, v18.4s
@@ -1460,7 +1460,7 @@ l4:
 	WORD $0x4e34cd95 // fmla v21.4s, v12.4s, v20.4s
 	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
 	WORD $0x4e2dcd09 // fmla v9.4s, v8.4s, v13.4s
-	ADD $32, R20, R21
+	ADD $64, R20, R21
 	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
 	WORD $0x4ea81d15 // orr v21.16b, v8.16b, v8.16b
 	WORD $0x4e32cd55 // fmla v21.4s, v10.4s, v18.4s
@@ -1476,7 +1476,7 @@ l4:
 	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
 	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
 	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa9 // ld1r {v9.4s}, [x21]
 	WORD $0x4ea91d35 // orr v21.16b, v9.16b, v9.16b
 	WORD $0x4e2ace55 // fmla v21.4s, v18.4s, v10.4s
@@ -1507,7 +1507,7 @@ l4:
 	ADD R21, R2
 	SUBS $1, R3
 	BNE l4
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x6e24fc04 // fdiv v4.4s, v0.4s, v4.4s
 	WORD $0x6e25fc05 // fdiv v5.4s, v0.4s, v5.4s
@@ -1573,7 +1573,7 @@ l9:
 	WORD $0x3dc006a5 // ldr q5, [x21, #16]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	ADD $44, R20, R21
+	ADD $88, R20, R21
 	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
 	WORD $0x6ea4e4c7 // fcmgt v7.4s, v6.4s, v4.4s
 	WORD $0x6e641cc7 // bsl v7.16b, v6.16b, v4.16b
@@ -1581,9 +1581,9 @@ l9:
 	WORD $0x6ea5e4c7 // fcmgt v7.4s, v6.4s, v5.4s
 	WORD $0x6e651cc7 // bsl v7.16b, v6.16b, v5.16b
 	WORD $0x4ea71ce5 // orr v5.16b, v7.16b, v7.16b
-	ADD $64, R20, R21
+	ADD $128, R20, R21
 	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
-	ADD $12, R20, R21
+	ADD $24, R20, R21
 	WORD $0x4d40caa7 // ld1r {v7.4s}, [x21]
 	WORD $0x4ea71ce8 // orr v8.16b, v7.16b, v7.16b
 	WORD $0x4e26cc88 // fmla v8.4s, v4.4s, v6.4s
@@ -1593,26 +1593,26 @@ l9:
 	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
 	WORD $0x4e26cc8a // fmla v10.4s, v4.4s, v6.4s
 	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
-	ADD $16, R20, R21
+	ADD $32, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
-	ADD $20, R20, R21
+	ADD $40, R20, R21
 	WORD $0x4d40caa5 // ld1r {v5.4s}, [x21]
 	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
 	WORD $0x4e2acc86 // fmla v6.4s, v4.4s, v10.4s
 	WORD $0x4e27cc85 // fmla v5.4s, v4.4s, v7.4s
-	ADD $24, R20, R21
+	ADD $48, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
 	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
 	WORD $0x4e2acccb // fmla v11.4s, v6.4s, v10.4s
 	WORD $0x4eab1d66 // orr v6.16b, v11.16b, v11.16b
 	WORD $0x4e27cca4 // fmla v4.4s, v5.4s, v7.4s
-	ADD $28, R20, R21
+	ADD $56, R20, R21
 	WORD $0x4d40caa5 // ld1r {v5.4s}, [x21]
 	WORD $0x4ea51cab // orr v11.16b, v5.16b, v5.16b
 	WORD $0x4e2acccb // fmla v11.4s, v6.4s, v10.4s
 	WORD $0x4eab1d66 // orr v6.16b, v11.16b, v11.16b
 	WORD $0x4e27cc85 // fmla v5.4s, v4.4s, v7.4s
-	ADD $32, R20, R21
+	ADD $64, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
 	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
 	WORD $0x4e2acccb // fmla v11.4s, v6.4s, v10.4s
@@ -1620,7 +1620,7 @@ l9:
 	WORD $0x4e27cca4 // fmla v4.4s, v5.4s, v7.4s
 	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
 	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa5 // ld1r {v5.4s}, [x21]
 	WORD $0x4ea51cab // orr v11.16b, v5.16b, v5.16b
 	WORD $0x4e26cd4b // fmla v11.4s, v10.4s, v6.4s
@@ -1637,7 +1637,7 @@ l9:
 	ADD R21, R2
 	SUBS $1, R3
 	BNE l9
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x6e22fc02 // fdiv v2.4s, v0.4s, v2.4s
 	WORD $0x6e23fc03 // fdiv v3.4s, v0.4s, v3.4s
@@ -1681,35 +1681,35 @@ l13:
 l14:
 	WORD $0x3ce26802 // ldr q2, [x0, x2]
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
-	ADD $44, R20, R21
+	ADD $88, R20, R21
 	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
 	WORD $0x6ea2e464 // fcmgt v4.4s, v3.4s, v2.4s
 	WORD $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
 	WORD $0x4ea41c82 // orr v2.16b, v4.16b, v4.16b
-	ADD $64, R20, R21
+	ADD $128, R20, R21
 	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
-	ADD $12, R20, R21
+	ADD $24, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
 	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
 	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	ADD $16, R20, R21
+	ADD $32, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
-	ADD $20, R20, R21
+	ADD $40, R20, R21
 	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
 	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	ADD $24, R20, R21
+	ADD $48, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
 	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
-	ADD $28, R20, R21
+	ADD $56, R20, R21
 	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
 	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	ADD $32, R20, R21
+	ADD $64, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
 	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
 	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
 	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
@@ -1719,7 +1719,7 @@ l14:
 	ADD R21, R2
 	SUBS $1, R3
 	BNE l14
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	WORD $0x6e21fc01 // fdiv v1.4s, v0.4s, v1.4s
 	MOVD $0, R2
@@ -2161,7 +2161,7 @@ l3:
 	WORD $0x3dc00aaa // ldr q10, [x21, #32]
 	ADD R4<<0, R2, R21
 	WORD $0x3dc00eab // ldr q11, [x21, #48]
-	ADD $68, R20, R21
+	ADD $136, R20, R21
 	WORD $0x4d40caac // ld1r {v12.4s}, [x21]
 	WORD $0x6ea4e58d // fcmgt v13.4s, v12.4s, v4.4s
 	WORD $0x6e641d8d // bsl v13.16b, v12.16b, v4.16b
@@ -2175,7 +2175,7 @@ l3:
 	WORD $0x6ea7e58d // fcmgt v13.4s, v12.4s, v7.4s
 	WORD $0x6e671d8d // bsl v13.16b, v12.16b, v7.16b
 	WORD $0x4ead1da7 // orr v7.16b, v13.16b, v13.16b
-	ADD $72, R20, R21
+	ADD $144, R20, R21
 	WORD $0x4d40caac // ld1r {v12.4s}, [x21]
 	WORD $0x6eac848d // sub v13.4s, v4.4s, v12.4s
 	WORD $0x6eac84ae // sub v14.4s, v5.4s, v12.4s
@@ -2193,7 +2193,7 @@ l3:
 	WORD $0x6eb184b1 // sub v17.4s, v5.4s, v17.4s
 	WORD $0x6eb284d2 // sub v18.4s, v6.4s, v18.4s
 	WORD $0x6eb384f3 // sub v19.4s, v7.4s, v19.4s
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40cab4 // ld1r {v20.4s}, [x21]
 	WORD $0x4eb4d615 // fsub v21.4s, v16.4s, v20.4s
 	WORD $0x4eb4d636 // fsub v22.4s, v17.4s, v20.4s
@@ -2211,9 +2211,9 @@ l3:
 	WORD $0x6e31de35 // fmul v21.4s, v17.4s, v17.4s
 	WORD $0x6e32de56 // fmul v22.4s, v18.4s, v18.4s
 	WORD $0x6e34de97 // fmul v23.4s, v20.4s, v20.4s
-	ADD $76, R20, R21
+	ADD $152, R20, R21
 	WORD $0x4d40cab8 // ld1r {v24.4s}, [x21]
-	ADD $80, R20, R21
+	ADD $160, R20, R21
 	WORD $0x4d40cab9 // ld1r {v25.4s}, [x21]
 	WORD $0x4eb91f3a // orr v26.16b, v25.16b, v25.16b
 	WORD $0x4e33cf1a // fmla v26.4s, v24.4s, v19.4s
@@ -2222,7 +2222,7 @@ l3:
 	WORD $0x4eb91f3c // orr v28.16b, v25.16b, v25.16b
 	WORD $0x4e36cf1c // fmla v28.4s, v24.4s, v22.4s
 	WORD $0x4e37cf19 // fmla v25.4s, v24.4s, v23.4s
-	ADD $84, R20, R21
+	ADD $168, R20, R21
 	WORD $0x4d40cab8 // ld1r {v24.4s}, [x21]
 	WORD $0x4eb81f1d // orr v29.16b, v24.16b, v24.16b
 	WORD $0x4e33cf5d // fmla v29.4s, v26.4s, v19.4s
@@ -2234,7 +2234,7 @@ l3:
 	WORD $0x4e36cf9d // fmla v29.4s, v28.4s, v22.4s
 	WORD $0x4ebd1fbc // orr v28.16b, v29.16b, v29.16b
 	WORD $0x4e37cf38 // fmla v24.4s, v25.4s, v23.4s
-	ADD $8, R20, R21
+	ADD $16, R20, R21
 	WORD $0x4d40cab9 // ld1r {v25.4s}, [x21]
 	WORD $0x4eb91f3d // orr v29.16b, v25.16b, v25.16b
 	WORD $0x4e33cf5d // fmla v29.4s, v26.4s, v19.4s
@@ -2294,7 +2294,7 @@ l6:
 	WORD $0x3ce46844 // ldr q4, [x2, x4]
 	ADD R4<<0, R2, R21
 	WORD $0x3dc006a5 // ldr q5, [x21, #16]
-	ADD $68, R20, R21
+	ADD $136, R20, R21
 	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
 	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
 	WORD $0x6e621cc7 // bsl v7.16b, v6.16b, v2.16b
@@ -2302,7 +2302,7 @@ l6:
 	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
 	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
 	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
-	ADD $72, R20, R21
+	ADD $144, R20, R21
 	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
 	WORD $0x6ea68447 // sub v7.4s, v2.4s, v6.4s
 	WORD $0x6ea68466 // sub v6.4s, v3.4s, v6.4s
@@ -2312,7 +2312,7 @@ l6:
 	WORD $0x4f3754c9 // shl v9.4s, v6.4s, #23
 	WORD $0x6ea88448 // sub v8.4s, v2.4s, v8.4s
 	WORD $0x6ea98469 // sub v9.4s, v3.4s, v9.4s
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caaa // ld1r {v10.4s}, [x21]
 	WORD $0x4eaad50b // fsub v11.4s, v8.4s, v10.4s
 	WORD $0x4eaad52c // fsub v12.4s, v9.4s, v10.4s
@@ -2322,20 +2322,20 @@ l6:
 	WORD $0x6e2afd8a // fdiv v10.4s, v12.4s, v10.4s
 	WORD $0x6e28dd09 // fmul v9.4s, v8.4s, v8.4s
 	WORD $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
-	ADD $76, R20, R21
+	ADD $152, R20, R21
 	WORD $0x4d40caac // ld1r {v12.4s}, [x21]
-	ADD $80, R20, R21
+	ADD $160, R20, R21
 	WORD $0x4d40caad // ld1r {v13.4s}, [x21]
 	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
 	WORD $0x4e29cd8e // fmla v14.4s, v12.4s, v9.4s
 	WORD $0x4e2bcd8d // fmla v13.4s, v12.4s, v11.4s
-	ADD $84, R20, R21
+	ADD $168, R20, R21
 	WORD $0x4d40caac // ld1r {v12.4s}, [x21]
 	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
 	WORD $0x4e29cdcf // fmla v15.4s, v14.4s, v9.4s
 	WORD $0x4eaf1dee // orr v14.16b, v15.16b, v15.16b
 	WORD $0x4e2bcdac // fmla v12.4s, v13.4s, v11.4s
-	ADD $8, R20, R21
+	ADD $16, R20, R21
 	WORD $0x4d40caad // ld1r {v13.4s}, [x21]
 	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
 	WORD $0x4e29cdcf // fmla v15.4s, v14.4s, v9.4s
@@ -2372,32 +2372,32 @@ l7:
 l9:
 	WORD $0x3ce46821 // ldr q1, [x1, x4]
 	WORD $0x3ce46842 // ldr q2, [x2, x4]
-	ADD $68, R20, R21
+	ADD $136, R20, R21
 	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
 	WORD $0x6ea1e464 // fcmgt v4.4s, v3.4s, v1.4s
 	WORD $0x6e611c64 // bsl v4.16b, v3.16b, v1.16b
 	WORD $0x4ea41c81 // orr v1.16b, v4.16b, v4.16b
-	ADD $72, R20, R21
+	ADD $144, R20, R21
 	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
 	WORD $0x6ea38423 // sub v3.4s, v1.4s, v3.4s
 	WORD $0x4f290463 // sshr v3.4s, v3.4s, #23
 	WORD $0x4f375464 // shl v4.4s, v3.4s, #23
 	WORD $0x6ea48424 // sub v4.4s, v1.4s, v4.4s
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa5 // ld1r {v5.4s}, [x21]
 	WORD $0x4ea5d486 // fsub v6.4s, v4.4s, v5.4s
 	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
 	WORD $0x6e25fcc5 // fdiv v5.4s, v6.4s, v5.4s
 	WORD $0x6e25dca4 // fmul v4.4s, v5.4s, v5.4s
-	ADD $76, R20, R21
+	ADD $152, R20, R21
 	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
-	ADD $80, R20, R21
+	ADD $160, R20, R21
 	WORD $0x4d40caa7 // ld1r {v7.4s}, [x21]
 	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	ADD $84, R20, R21
+	ADD $168, R20, R21
 	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
 	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	ADD $8, R20, R21
+	ADD $16, R20, R21
 	WORD $0x4d40caa7 // ld1r {v7.4s}, [x21]
 	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
@@ -2440,14 +2440,14 @@ l3:
 	WORD $0x3ce46844 // ldr q4, [x2, x4]
 	ADD R4<<0, R2, R21
 	WORD $0x3dc006a5 // ldr q5, [x21, #16]
-	ADD $68, R20, R21
+	ADD $136, R20, R21
 	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
 	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
 	WORD $0x6e621cc7 // bsl v7.16b, v6.16b, v2.16b
 	WORD $0x6ea3e4c8 // fcmgt v8.4s, v6.4s, v3.4s
 	WORD $0x6e631cc8 // bsl v8.16b, v6.16b, v3.16b
 	WORD $0x4ea81d06 // orr v6.16b, v8.16b, v8.16b
-	ADD $72, R20, R21
+	ADD $144, R20, R21
 	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
 	WORD $0x6ea884e9 // sub v9.4s, v7.4s, v8.4s
 	WORD $0x6ea884c8 // sub v8.4s, v6.4s, v8.4s
@@ -2457,7 +2457,7 @@ l3:
 	WORD $0x4f37550b // shl v11.4s, v8.4s, #23
 	WORD $0x6eaa84ea // sub v10.4s, v7.4s, v10.4s
 	WORD $0x6eab84cb // sub v11.4s, v6.4s, v11.4s
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caac // ld1r {v12.4s}, [x21]
 	WORD $0x4eacd54d // fsub v13.4s, v10.4s, v12.4s
 	WORD $0x4eacd56e // fsub v14.4s, v11.4s, v12.4s
@@ -2467,20 +2467,20 @@ l3:
 	WORD $0x6e2cfdcc // fdiv v12.4s, v14.4s, v12.4s
 	WORD $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
 	WORD $0x6e2cdd8d // fmul v13.4s, v12.4s, v12.4s
-	ADD $76, R20, R21
+	ADD $152, R20, R21
 	WORD $0x4d40caae // ld1r {v14.4s}, [x21]
-	ADD $80, R20, R21
+	ADD $160, R20, R21
 	WORD $0x4d40caaf // ld1r {v15.4s}, [x21]
 	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
 	WORD $0x4e2bcdd0 // fmla v16.4s, v14.4s, v11.4s
 	WORD $0x4e2dcdcf // fmla v15.4s, v14.4s, v13.4s
-	ADD $84, R20, R21
+	ADD $168, R20, R21
 	WORD $0x4d40caae // ld1r {v14.4s}, [x21]
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e2bce11 // fmla v17.4s, v16.4s, v11.4s
 	WORD $0x4eb11e30 // orr v16.16b, v17.16b, v17.16b
 	WORD $0x4e2dcdee // fmla v14.4s, v15.4s, v13.4s
-	ADD $8, R20, R21
+	ADD $16, R20, R21
 	WORD $0x4d40caaf // ld1r {v15.4s}, [x21]
 	WORD $0x4eaf1df1 // orr v17.16b, v15.16b, v15.16b
 	WORD $0x4e2bce11 // fmla v17.4s, v16.4s, v11.4s
@@ -2496,13 +2496,13 @@ l3:
 	WORD $0x4e2fcd86 // fmla v6.4s, v12.4s, v15.4s
 	WORD $0x4e27cc80 // fmla v0.4s, v4.4s, v7.4s
 	WORD $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
 	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
 	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
 	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
 	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
-	ADD $68, R20, R21
+	ADD $136, R20, R21
 	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
 	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
 	WORD $0x6e621cc7 // bsl v7.16b, v6.16b, v2.16b
@@ -2510,7 +2510,7 @@ l3:
 	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
 	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
 	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
-	ADD $72, R20, R21
+	ADD $144, R20, R21
 	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
 	WORD $0x6ea68447 // sub v7.4s, v2.4s, v6.4s
 	WORD $0x6ea68466 // sub v6.4s, v3.4s, v6.4s
@@ -2520,7 +2520,7 @@ l3:
 	WORD $0x4f3754c9 // shl v9.4s, v6.4s, #23
 	WORD $0x6ea88448 // sub v8.4s, v2.4s, v8.4s
 	WORD $0x6ea98469 // sub v9.4s, v3.4s, v9.4s
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caaa // ld1r {v10.4s}, [x21]
 	WORD $0x4eaad50b // fsub v11.4s, v8.4s, v10.4s
 	WORD $0x4eaad52c // fsub v12.4s, v9.4s, v10.4s
@@ -2530,20 +2530,20 @@ l3:
 	WORD $0x6e2afd8a // fdiv v10.4s, v12.4s, v10.4s
 	WORD $0x6e28dd09 // fmul v9.4s, v8.4s, v8.4s
 	WORD $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
-	ADD $76, R20, R21
+	ADD $152, R20, R21
 	WORD $0x4d40caac // ld1r {v12.4s}, [x21]
-	ADD $80, R20, R21
+	ADD $160, R20, R21
 	WORD $0x4d40caad // ld1r {v13.4s}, [x21]
 	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
 	WORD $0x4e29cd8e // fmla v14.4s, v12.4s, v9.4s
 	WORD $0x4e2bcd8d // fmla v13.4s, v12.4s, v11.4s
-	ADD $84, R20, R21
+	ADD $168, R20, R21
 	WORD $0x4d40caac // ld1r {v12.4s}, [x21]
 	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
 	WORD $0x4e29cdcf // fmla v15.4s, v14.4s, v9.4s
 	WORD $0x4eaf1dee // orr v14.16b, v15.16b, v15.16b
 	WORD $0x4e2bcdac // fmla v12.4s, v13.4s, v11.4s
-	ADD $8, R20, R21
+	ADD $16, R20, R21
 	WORD $0x4d40caad // ld1r {v13.4s}, [x21]
 	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
 	WORD $0x4e29cdcf // fmla v15.4s, v14.4s, v9.4s
@@ -2580,32 +2580,32 @@ l4:
 l6:
 	WORD $0x3ce46821 // ldr q1, [x1, x4]
 	WORD $0x3ce46842 // ldr q2, [x2, x4]
-	ADD $68, R20, R21
+	ADD $136, R20, R21
 	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
 	WORD $0x6ea1e464 // fcmgt v4.4s, v3.4s, v1.4s
 	WORD $0x6e611c64 // bsl v4.16b, v3.16b, v1.16b
 	WORD $0x4ea41c83 // orr v3.16b, v4.16b, v4.16b
-	ADD $72, R20, R21
+	ADD $144, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
 	WORD $0x6ea48464 // sub v4.4s, v3.4s, v4.4s
 	WORD $0x4f290484 // sshr v4.4s, v4.4s, #23
 	WORD $0x4f375485 // shl v5.4s, v4.4s, #23
 	WORD $0x6ea58465 // sub v5.4s, v3.4s, v5.4s
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
 	WORD $0x4ea6d4a7 // fsub v7.4s, v5.4s, v6.4s
 	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
 	WORD $0x6e26fce6 // fdiv v6.4s, v7.4s, v6.4s
 	WORD $0x6e26dcc5 // fmul v5.4s, v6.4s, v6.4s
-	ADD $76, R20, R21
+	ADD $152, R20, R21
 	WORD $0x4d40caa7 // ld1r {v7.4s}, [x21]
-	ADD $80, R20, R21
+	ADD $160, R20, R21
 	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
 	WORD $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
-	ADD $84, R20, R21
+	ADD $168, R20, R21
 	WORD $0x4d40caa7 // ld1r {v7.4s}, [x21]
 	WORD $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
-	ADD $8, R20, R21
+	ADD $16, R20, R21
 	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
 	WORD $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
@@ -2613,36 +2613,36 @@ l6:
 	WORD $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
 	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
 	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
 	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
-	ADD $68, R20, R21
+	ADD $136, R20, R21
 	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
 	WORD $0x6ea1e464 // fcmgt v4.4s, v3.4s, v1.4s
 	WORD $0x6e611c64 // bsl v4.16b, v3.16b, v1.16b
 	WORD $0x4ea41c81 // orr v1.16b, v4.16b, v4.16b
-	ADD $72, R20, R21
+	ADD $144, R20, R21
 	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
 	WORD $0x6ea38423 // sub v3.4s, v1.4s, v3.4s
 	WORD $0x4f290463 // sshr v3.4s, v3.4s, #23
 	WORD $0x4f375464 // shl v4.4s, v3.4s, #23
 	WORD $0x6ea48424 // sub v4.4s, v1.4s, v4.4s
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa5 // ld1r {v5.4s}, [x21]
 	WORD $0x4ea5d486 // fsub v6.4s, v4.4s, v5.4s
 	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
 	WORD $0x6e25fcc5 // fdiv v5.4s, v6.4s, v5.4s
 	WORD $0x6e25dca4 // fmul v4.4s, v5.4s, v5.4s
-	ADD $76, R20, R21
+	ADD $152, R20, R21
 	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
-	ADD $80, R20, R21
+	ADD $160, R20, R21
 	WORD $0x4d40caa7 // ld1r {v7.4s}, [x21]
 	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	ADD $84, R20, R21
+	ADD $168, R20, R21
 	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
 	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	ADD $8, R20, R21
+	ADD $16, R20, R21
 	WORD $0x4d40caa7 // ld1r {v7.4s}, [x21]
 	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
@@ -3026,7 +3026,7 @@ l3:
 	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
 	WORD $0x6e22dd4a // fmul v10.4s, v10.4s, v2.4s
 	WORD $0x6e23dd6b // fmul v11.4s, v11.4s, v3.4s
-	ADD $88, R20, R21
+	ADD $176, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
 	WORD $0x4e24d508 // fadd v8.4s, v8.4s, v4.4s
 	WORD $0x4e24d529 // fadd v9.4s, v9.4s, v4.4s
@@ -3083,7 +3083,7 @@ l6:
 	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
-	ADD $88, R20, R21
+	ADD $176, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
 	WORD $0x4e22d484 // fadd v4.4s, v4.4s, v2.4s
 	WORD $0x4e22d4a5 // fadd v5.4s, v5.4s, v2.4s
@@ -3119,7 +3119,7 @@ l9:
 	WORD $0x3ce56842 // ldr q2, [x2, x5]
 	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	ADD $88, R20, R21
+	ADD $176, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
@@ -3168,7 +3168,7 @@ l3:
 	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
 	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
 	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
-	ADD $88, R20, R21
+	ADD $176, R20, R21
 	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
 	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
@@ -3208,7 +3208,7 @@ l6:
 	WORD $0x3dc006a3 // ldr q3, [x21, #16]
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	ADD $88, R20, R21
+	ADD $176, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
@@ -3236,7 +3236,7 @@ l7:
 l9:
 	WORD $0x3ce46821 // ldr q1, [x1, x4]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	ADD $88, R20, R21
+	ADD $176, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
@@ -3423,7 +3423,7 @@ l3:
 	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
 	WORD $0x6e22dd4a // fmul v10.4s, v10.4s, v2.4s
 	WORD $0x6e23dd6b // fmul v11.4s, v11.4s, v3.4s
-	ADD $88, R20, R21
+	ADD $176, R20, R21
 	WORD $0x4d40caac // ld1r {v12.4s}, [x21]
 	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
 	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
@@ -3472,7 +3472,7 @@ l6:
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
-	ADD $88, R20, R21
+	ADD $176, R20, R21
 	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
 	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
@@ -3504,7 +3504,7 @@ l9:
 	WORD $0x3ce46822 // ldr q2, [x1, x4]
 	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	ADD $88, R20, R21
+	ADD $176, R20, R21
 	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
@@ -3526,7 +3526,7 @@ l8:
 TEXT ·sgdNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R19
 	MOVD $constants<>(SB), R20
-	ADD $88, R20, R21
+	ADD $176, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
 	MOVD (args_pointers+0)(R19), R0
 	MOVD (args_pointers+8)(R19), R1
@@ -3719,17 +3719,17 @@ l8:
 TEXT ·adamNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R19
 	MOVD $constants<>(SB), R20
-	ADD $92, R20, R21
+	ADD $184, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
-	ADD $96, R20, R21
+	ADD $192, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
-	ADD $100, R20, R21
+	ADD $200, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
-	ADD $104, R20, R21
+	ADD $208, R20, R21
 	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
-	ADD $88, R20, R21
+	ADD $176, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
-	ADD $108, R20, R21
+	ADD $216, R20, R21
 	WORD $0x4d40caa5 // ld1r {v5.4s}, [x21]
 	MOVD (args_pointers+0)(R19), R0
 	MOVD (args_pointers+8)(R19), R1
@@ -3806,7 +3806,7 @@ l1:
 	WORD $0x6e27fe67 // fdiv v7.4s, v19.4s, v7.4s
 	WORD $0x6e28fe88 // fdiv v8.4s, v20.4s, v8.4s
 	WORD $0x6e29fea9 // fdiv v9.4s, v21.4s, v9.4s
-	ADD $112, R20, R21
+	ADD $224, R20, R21
 	WORD $0x4d40caae // ld1r {v14.4s}, [x21]
 	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
@@ -3965,7 +3965,7 @@ l4:
 	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
 	WORD $0x6e26fd86 // fdiv v6.4s, v12.4s, v6.4s
 	WORD $0x6e27fda7 // fdiv v7.4s, v13.4s, v7.4s
-	ADD $112, R20, R21
+	ADD $224, R20, R21
 	WORD $0x4d40caaa // ld1r {v10.4s}, [x21]
 	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
 	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
@@ -4052,7 +4052,7 @@ l7:
 	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
 	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
 	WORD $0x6e26fd26 // fdiv v6.4s, v9.4s, v6.4s
-	ADD $112, R20, R21
+	ADD $224, R20, R21
 	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
 	WORD $0x6e28dce8 // fmul v8.4s, v7.4s, v8.4s
 	MOVD $0, R8
@@ -4098,17 +4098,17 @@ l8:
 TEXT ·adamWithFactorsNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R19
 	MOVD $constants<>(SB), R20
-	ADD $92, R20, R21
+	ADD $184, R20, R21
 	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
-	ADD $96, R20, R21
+	ADD $192, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
-	ADD $100, R20, R21
+	ADD $200, R20, R21
 	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
-	ADD $104, R20, R21
+	ADD $208, R20, R21
 	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
-	ADD $88, R20, R21
+	ADD $176, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
-	ADD $108, R20, R21
+	ADD $216, R20, R21
 	WORD $0x4d40caa5 // ld1r {v5.4s}, [x21]
 	MOVD (args_pointers+0)(R19), R0
 	MOVD (args_pointers+8)(R19), R1
@@ -4156,7 +4156,7 @@ l1:
 	WORD $0x6e29ddab // fmul v11.4s, v13.4s, v9.4s
 	WORD $0x6e26fd46 // fdiv v6.4s, v10.4s, v6.4s
 	WORD $0x6e27fd67 // fdiv v7.4s, v11.4s, v7.4s
-	ADD $112, R20, R21
+	ADD $224, R20, R21
 	WORD $0x4d40caaa // ld1r {v10.4s}, [x21]
 	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
 	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
@@ -4268,7 +4268,7 @@ l4:
 	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
 	WORD $0x6e27dd28 // fmul v8.4s, v9.4s, v7.4s
 	WORD $0x6e26fd06 // fdiv v6.4s, v8.4s, v6.4s
-	ADD $112, R20, R21
+	ADD $224, R20, R21
 	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
 	WORD $0x6e28dce8 // fmul v8.4s, v7.4s, v8.4s
 	WORD $0x3dc00127 // ldr q7, [x9, #0]
@@ -4328,7 +4328,7 @@ TEXT ·rpropNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R19
 	MOVD $constants<>(SB), R20
 	WORD $0x4f000400 // movi v0.4s, #0
-	ADD $36, R20, R21
+	ADD $72, R20, R21
 	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
 	MOVD (args_pointers+0)(R19), R0
 	MOVD (args_pointers+8)(R19), R1
@@ -4353,7 +4353,7 @@ l3:
 	WORD $0x3dc00aa8 // ldr q8, [x21, #32]
 	ADD R6<<0, R1, R21
 	WORD $0x3dc00ea9 // ldr q9, [x21, #48]
-	ADD $116, R20, R21
+	ADD $232, R20, R21
 	WORD $0x4d40caaa // ld1r {v10.4s}, [x21]
 	WORD $0x6ea6e40b // fcmgt v11.4s, v0.4s, v6.4s
 	WORD $0x6e601c2b // bsl v11.16b, v1.16b, v0.16b
@@ -4386,9 +4386,9 @@ l3:
 	WORD $0x6e2fdd8f // fmul v15.4s, v12.4s, v15.4s
 	WORD $0x6e30ddb0 // fmul v16.4s, v13.4s, v16.4s
 	WORD $0x6e31ddd1 // fmul v17.4s, v14.4s, v17.4s
-	ADD $120, R20, R21
+	ADD $240, R20, R21
 	WORD $0x4d40cab2 // ld1r {v18.4s}, [x21]
-	ADD $124, R20, R21
+	ADD $248, R20, R21
 	WORD $0x4d40cab3 // ld1r {v19.4s}, [x21]
 	WORD $0x6eaae414 // fcmgt v20.4s, v0.4s, v10.4s
 	WORD $0x6e611e74 // bsl v20.16b, v19.16b, v1.16b
@@ -4422,7 +4422,7 @@ l3:
 	WORD $0x6e35ddf5 // fmul v21.4s, v15.4s, v21.4s
 	WORD $0x6e36de16 // fmul v22.4s, v16.4s, v22.4s
 	WORD $0x6e33de33 // fmul v19.4s, v17.4s, v19.4s
-	ADD $128, R20, R21
+	ADD $256, R20, R21
 	WORD $0x4d40caaa // ld1r {v10.4s}, [x21]
 	WORD $0x6eaae68f // fcmgt v15.4s, v20.4s, v10.4s
 	WORD $0x6e741d4f // bsl v15.16b, v10.16b, v20.16b
@@ -4511,7 +4511,7 @@ l6:
 	WORD $0x3ce66824 // ldr q4, [x1, x6]
 	ADD R6<<0, R1, R21
 	WORD $0x3dc006a5 // ldr q5, [x21, #16]
-	ADD $116, R20, R21
+	ADD $232, R20, R21
 	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
 	WORD $0x6ea4e407 // fcmgt v7.4s, v0.4s, v4.4s
 	WORD $0x6e601c27 // bsl v7.16b, v1.16b, v0.16b
@@ -4528,9 +4528,9 @@ l6:
 	WORD $0x3dc006a9 // ldr q9, [x21, #16]
 	WORD $0x6e26dce6 // fmul v6.4s, v7.4s, v6.4s
 	WORD $0x6e29dd09 // fmul v9.4s, v8.4s, v9.4s
-	ADD $120, R20, R21
+	ADD $240, R20, R21
 	WORD $0x4d40caaa // ld1r {v10.4s}, [x21]
-	ADD $124, R20, R21
+	ADD $248, R20, R21
 	WORD $0x4d40caab // ld1r {v11.4s}, [x21]
 	WORD $0x6ea6e40c // fcmgt v12.4s, v0.4s, v6.4s
 	WORD $0x6e611d6c // bsl v12.16b, v11.16b, v1.16b
@@ -4548,7 +4548,7 @@ l6:
 	WORD $0x3dc006a9 // ldr q9, [x21, #16]
 	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
 	WORD $0x6e2bdd2b // fmul v11.4s, v9.4s, v11.4s
-	ADD $128, R20, R21
+	ADD $256, R20, R21
 	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
 	WORD $0x6ea6e589 // fcmgt v9.4s, v12.4s, v6.4s
 	WORD $0x6e6c1cc9 // bsl v9.16b, v6.16b, v12.16b
@@ -4600,7 +4600,7 @@ l7:
 	MOVD (args_rows)(R19), R7
 l9:
 	WORD $0x3ce66823 // ldr q3, [x1, x6]
-	ADD $116, R20, R21
+	ADD $232, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
 	WORD $0x6ea3e405 // fcmgt v5.4s, v0.4s, v3.4s
 	WORD $0x6e601c25 // bsl v5.16b, v1.16b, v0.16b
@@ -4609,9 +4609,9 @@ l9:
 	WORD $0x4ea61cc5 // orr v5.16b, v6.16b, v6.16b
 	WORD $0x3ce66844 // ldr q4, [x2, x6]
 	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
-	ADD $120, R20, R21
+	ADD $240, R20, R21
 	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
-	ADD $124, R20, R21
+	ADD $248, R20, R21
 	WORD $0x4d40caa7 // ld1r {v7.4s}, [x21]
 	WORD $0x6ea4e408 // fcmgt v8.4s, v0.4s, v4.4s
 	WORD $0x6e611ce8 // bsl v8.16b, v7.16b, v1.16b
@@ -4621,7 +4621,7 @@ l9:
 	WORD $0x4ea81d07 // orr v7.16b, v8.16b, v8.16b
 	WORD $0x3ce66864 // ldr q4, [x3, x6]
 	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
-	ADD $128, R20, R21
+	ADD $256, R20, R21
 	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
 	WORD $0x6ea4e4e6 // fcmgt v6.4s, v7.4s, v4.4s
 	WORD $0x6e671c86 // bsl v6.16b, v4.16b, v7.16b
@@ -4690,7 +4690,7 @@ l1:
 	MOVD $0, R6
 	MOVD (args_rows)(R19), R7
 l3:
-	ADD $132, R20, R21
+	ADD $264, R20, R21
 	WORD $0x4d40caae // ld1r {v14.4s}, [x21]
 	WORD $0x4eae9ccf // mul v15.4s, v6.4s, v14.4s
 	WORD $0x4eae9cf0 // mul v16.4s, v7.4s, v14.4s
@@ -4708,7 +4708,7 @@ l3:
 	WORD $0x6e231e73 // eor v19.16b, v19.16b, v3.16b
 	WORD $0x6e241e94 // eor v20.16b, v20.16b, v4.16b
 	WORD $0x6e251eb5 // eor v21.16b, v21.16b, v5.16b
-	ADD $136, R20, R21
+	ADD $272, R20, R21
 	WORD $0x4d40caae // ld1r {v14.4s}, [x21]
 	WORD $0x4eae9e52 // mul v18.4s, v18.4s, v14.4s
 	WORD $0x4eae9e73 // mul v19.4s, v19.4s, v14.4s
@@ -4722,7 +4722,7 @@ l3:
 	WORD $0x6e301e70 // eor v16.16b, v19.16b, v16.16b
 	WORD $0x6e311e91 // eor v17.16b, v20.16b, v17.16b
 	WORD $0x6e351dd5 // eor v21.16b, v14.16b, v21.16b
-	ADD $140, R20, R21
+	ADD $280, R20, R21
 	WORD $0x4d40caae // ld1r {v14.4s}, [x21]
 	WORD $0x4eae9def // mul v15.4s, v15.4s, v14.4s
 	WORD $0x4eae9e10 // mul v16.4s, v16.4s, v14.4s
@@ -4791,7 +4791,7 @@ l4:
 	MOVD $0, R6
 	MOVD (args_rows)(R19), R7
 l6:
-	ADD $132, R20, R21
+	ADD $264, R20, R21
 	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
 	WORD $0x4ea89c89 // mul v9.4s, v4.4s, v8.4s
 	WORD $0x4ea89ca8 // mul v8.4s, v5.4s, v8.4s
@@ -4801,7 +4801,7 @@ l6:
 	WORD $0x6e2b1d0b // eor v11.16b, v8.16b, v11.16b
 	WORD $0x6e221d4a // eor v10.16b, v10.16b, v2.16b
 	WORD $0x6e231d6b // eor v11.16b, v11.16b, v3.16b
-	ADD $136, R20, R21
+	ADD $272, R20, R21
 	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
 	WORD $0x4ea89d4a // mul v10.4s, v10.4s, v8.4s
 	WORD $0x4ea89d68 // mul v8.4s, v11.4s, v8.4s
@@ -4809,7 +4809,7 @@ l6:
 	WORD $0x6f33050b // ushr v11.4s, v8.4s, #13
 	WORD $0x6e291d49 // eor v9.16b, v10.16b, v9.16b
 	WORD $0x6e2b1d0b // eor v11.16b, v8.16b, v11.16b
-	ADD $140, R20, R21
+	ADD $280, R20, R21
 	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
 	WORD $0x4ea89d29 // mul v9.4s, v9.4s, v8.4s
 	WORD $0x4ea89d68 // mul v8.4s, v11.4s, v8.4s
@@ -4853,18 +4853,18 @@ l7:
 	MOVD $0, R6
 	MOVD (args_rows)(R19), R7
 l9:
-	ADD $132, R20, R21
+	ADD $264, R20, R21
 	WORD $0x4d40caa5 // ld1r {v5.4s}, [x21]
 	WORD $0x4ea59c65 // mul v5.4s, v3.4s, v5.4s
 	WORD $0x6f3004a6 // ushr v6.4s, v5.4s, #16
 	WORD $0x6e261ca6 // eor v6.16b, v5.16b, v6.16b
 	WORD $0x6e221cc6 // eor v6.16b, v6.16b, v2.16b
-	ADD $136, R20, R21
+	ADD $272, R20, R21
 	WORD $0x4d40caa5 // ld1r {v5.4s}, [x21]
 	WORD $0x4ea59cc5 // mul v5.4s, v6.4s, v5.4s
 	WORD $0x6f3304a6 // ushr v6.4s, v5.4s, #13
 	WORD $0x6e261ca6 // eor v6.16b, v5.16b, v6.16b
-	ADD $140, R20, R21
+	ADD $280, R20, R21
 	WORD $0x4d40caa5 // ld1r {v5.4s}, [x21]
 	WORD $0x4ea59cc5 // mul v5.4s, v6.4s, v5.4s
 	WORD $0x6f3004a6 // ushr v6.4s, v5.4s, #16
@@ -4948,6 +4948,42 @@ l4:
 l2:
 	RET
 
+// func copyRowsNEON(a *args)
+TEXT ·copyRowsNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_pointers+16)(R19), R1
+	MOVD (args_aColumn)(R19), R2
+	MOVD (args_rows)(R19), R3
+l1:
+	MOVWU 0(R1), R4
+	MOVD (args_pointers+8)(R19), R5
+	MOVD $0, R6
+	ADD R0, R6, R6
+	ADD R5, R2, R7
+	MOVD (args_width)(R19), R8
+l2:
+	CMP $4, R8
+	BLT l3
+	ADD R4<<2, R5, R21
+	WORD $0x3dc002a0 // ldr q0, [x21, #0]
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	ADD $16, R5
+	ADD $16, R6
+	ADD $-4, R8
+	B l2
+l3:
+	ADD R4<<2, R7, R21
+	WORD $0x3dc002a0 // ldr q0, [x21, #0]
+	WORD $0x3ca26800 // str q0, [x0, x2]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R0
+	ADD $4, R1
+	SUBS $1, R3
+	BNE l1
+	RET
+
 // func prefetchNEON(a *args)
 TEXT ·prefetchNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R19
@@ -4968,6 +5004,444 @@ l2:
 	BNE l2
 	ADD $4, R1
 	SUBS $1, R2
+	BNE l1
+	RET
+
+// func tallyNEON(a *args)
+TEXT ·tallyNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_pointers+8)(R19), R1
+	MOVD (args_pointers+16)(R19), R2
+	MOVD (args_pointers+24)(R19), R3
+	MOVD (args_pointers+32)(R19), R4
+	MOVD (args_pointers+40)(R19), R5
+	MOVD (args_pointers+48)(R19), R6
+	MOVD (args_pointers+56)(R19), R7
+	MOVD (args_pointers+64)(R19), R8
+	MOVD (args_width)(R19), R9
+l1:
+	CMP $8, R9
+	BLT l2
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x3dc00042 // ldr q2, [x2, #0]
+	WORD $0x3dc00443 // ldr q3, [x2, #16]
+	WORD $0x3dc00064 // ldr q4, [x3, #0]
+	WORD $0x3dc00465 // ldr q5, [x3, #16]
+	WORD $0x3dc00086 // ldr q6, [x4, #0]
+	WORD $0x3dc00487 // ldr q7, [x4, #16]
+	WORD $0x3dc000a8 // ldr q8, [x5, #0]
+	WORD $0x3dc004a9 // ldr q9, [x5, #16]
+	WORD $0x3dc000ca // ldr q10, [x6, #0]
+	WORD $0x3dc004cb // ldr q11, [x6, #16]
+	WORD $0x3dc000ec // ldr q12, [x7, #0]
+	WORD $0x3dc004ed // ldr q13, [x7, #16]
+	WORD $0x3dc0010e // ldr q14, [x8, #0]
+	WORD $0x3dc0050f // ldr q15, [x8, #16]
+	MOVD $0, R10
+	MOVD (args_rows)(R19), R11
+l3:
+	WORD $0x3cea6810 // ldr q16, [x0, x10]
+	ADD R10<<0, R0, R21
+	WORD $0x3dc006b1 // ldr q17, [x21, #16]
+	WORD $0x4f000412 // movi v18.4s, #0
+	WORD $0x6e60de13 // fmul v19.2d, v16.2d, v0.2d
+	WORD $0x6e61de34 // fmul v20.2d, v17.2d, v1.2d
+	WORD $0x4ee2d673 // fsub v19.2d, v19.2d, v2.2d
+	WORD $0x4ee3d694 // fsub v20.2d, v20.2d, v3.2d
+	ADD $288, R20, R21
+	WORD $0x4d40ceb5 // ld1r {v21.2d}, [x21]
+	WORD $0x6ef5e616 // fcmgt v22.2d, v16.2d, v21.2d
+	WORD $0x6e721e76 // bsl v22.16b, v19.16b, v18.16b
+	WORD $0x4eb61ed3 // orr v19.16b, v22.16b, v22.16b
+	WORD $0x6ef5e636 // fcmgt v22.2d, v17.2d, v21.2d
+	WORD $0x6e721e96 // bsl v22.16b, v20.16b, v18.16b
+	WORD $0x4eb61ed4 // orr v20.16b, v22.16b, v22.16b
+	WORD $0x4e73d484 // fadd v4.2d, v4.2d, v19.2d
+	WORD $0x4e74d4a5 // fadd v5.2d, v5.2d, v20.2d
+	WORD $0x6e73de73 // fmul v19.2d, v19.2d, v19.2d
+	WORD $0x6e74de94 // fmul v20.2d, v20.2d, v20.2d
+	WORD $0x4e73d4c6 // fadd v6.2d, v6.2d, v19.2d
+	WORD $0x4e74d4e7 // fadd v7.2d, v7.2d, v20.2d
+	WORD $0x6ef0e513 // fcmgt v19.2d, v8.2d, v16.2d
+	WORD $0x6e681e13 // bsl v19.16b, v16.16b, v8.16b
+	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x6ef1e533 // fcmgt v19.2d, v9.2d, v17.2d
+	WORD $0x6e691e33 // bsl v19.16b, v17.16b, v9.16b
+	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
+	WORD $0x6eeae613 // fcmgt v19.2d, v16.2d, v10.2d
+	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
+	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
+	WORD $0x6eebe633 // fcmgt v19.2d, v17.2d, v11.2d
+	WORD $0x6e6b1e33 // bsl v19.16b, v17.16b, v11.16b
+	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
+	WORD $0x6e70de13 // fmul v19.2d, v16.2d, v16.2d
+	WORD $0x6e71de34 // fmul v20.2d, v17.2d, v17.2d
+	WORD $0x4ef0d673 // fsub v19.2d, v19.2d, v16.2d
+	WORD $0x4ef1d694 // fsub v20.2d, v20.2d, v17.2d
+	ADD $288, R20, R21
+	WORD $0x4d40ceb5 // ld1r {v21.2d}, [x21]
+	WORD $0x6ef5e616 // fcmgt v22.2d, v16.2d, v21.2d
+	WORD $0x6e721e76 // bsl v22.16b, v19.16b, v18.16b
+	WORD $0x4eb61ed3 // orr v19.16b, v22.16b, v22.16b
+	WORD $0x6ef5e636 // fcmgt v22.2d, v17.2d, v21.2d
+	WORD $0x6e721e96 // bsl v22.16b, v20.16b, v18.16b
+	WORD $0x4eb61ed4 // orr v20.16b, v22.16b, v22.16b
+	WORD $0x4eb31d8c // orr v12.16b, v12.16b, v19.16b
+	WORD $0x4eb41dad // orr v13.16b, v13.16b, v20.16b
+	ADD $296, R20, R21
+	WORD $0x4d40ceb3 // ld1r {v19.2d}, [x21]
+	ADD $288, R20, R21
+	WORD $0x4d40ceb4 // ld1r {v20.2d}, [x21]
+	WORD $0x6ef4e610 // fcmgt v16.2d, v16.2d, v20.2d
+	WORD $0x6e731e50 // bsl v16.16b, v18.16b, v19.16b
+	WORD $0x6ef4e635 // fcmgt v21.2d, v17.2d, v20.2d
+	WORD $0x6e731e55 // bsl v21.16b, v18.16b, v19.16b
+	WORD $0x4eb51eb3 // orr v19.16b, v21.16b, v21.16b
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
+	MOVD (args_stride)(R19), R21
+	ADD R21, R10
+	SUBS $1, R11
+	BNE l3
+	WORD $0x3d800064 // str q4, [x3, #0]
+	WORD $0x3d800465 // str q5, [x3, #16]
+	WORD $0x3d800086 // str q6, [x4, #0]
+	WORD $0x3d800487 // str q7, [x4, #16]
+	WORD $0x3d8000a8 // str q8, [x5, #0]
+	WORD $0x3d8004a9 // str q9, [x5, #16]
+	WORD $0x3d8000ca // str q10, [x6, #0]
+	WORD $0x3d8004cb // str q11, [x6, #16]
+	WORD $0x3d8000ec // str q12, [x7, #0]
+	WORD $0x3d8004ed // str q13, [x7, #16]
+	WORD $0x3d80010e // str q14, [x8, #0]
+	WORD $0x3d80050f // str q15, [x8, #16]
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+	ADD $32, R5
+	ADD $32, R6
+	ADD $32, R7
+	ADD $32, R8
+	ADD $-8, R9
+	B l1
+l2:
+l4:
+	CMP $4, R9
+	BLT l5
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x3dc00041 // ldr q1, [x2, #0]
+	WORD $0x3dc00062 // ldr q2, [x3, #0]
+	WORD $0x3dc00083 // ldr q3, [x4, #0]
+	WORD $0x3dc000a4 // ldr q4, [x5, #0]
+	WORD $0x3dc000c5 // ldr q5, [x6, #0]
+	WORD $0x3dc000e6 // ldr q6, [x7, #0]
+	WORD $0x3dc00107 // ldr q7, [x8, #0]
+	MOVD $0, R10
+	MOVD (args_rows)(R19), R11
+l6:
+	WORD $0x3cea6808 // ldr q8, [x0, x10]
+	WORD $0x4f000409 // movi v9.4s, #0
+	WORD $0x6e60dd0a // fmul v10.2d, v8.2d, v0.2d
+	WORD $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
+	ADD $288, R20, R21
+	WORD $0x4d40ceab // ld1r {v11.2d}, [x21]
+	WORD $0x6eebe50c // fcmgt v12.2d, v8.2d, v11.2d
+	WORD $0x6e691d4c // bsl v12.16b, v10.16b, v9.16b
+	WORD $0x4eac1d8a // orr v10.16b, v12.16b, v12.16b
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
+	WORD $0x6ee8e48a // fcmgt v10.2d, v4.2d, v8.2d
+	WORD $0x6e641d0a // bsl v10.16b, v8.16b, v4.16b
+	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
+	WORD $0x6ee5e50a // fcmgt v10.2d, v8.2d, v5.2d
+	WORD $0x6e651d0a // bsl v10.16b, v8.16b, v5.16b
+	WORD $0x4eaa1d45 // orr v5.16b, v10.16b, v10.16b
+	WORD $0x6e68dd0a // fmul v10.2d, v8.2d, v8.2d
+	WORD $0x4ee8d54a // fsub v10.2d, v10.2d, v8.2d
+	ADD $288, R20, R21
+	WORD $0x4d40ceab // ld1r {v11.2d}, [x21]
+	WORD $0x6eebe50c // fcmgt v12.2d, v8.2d, v11.2d
+	WORD $0x6e691d4c // bsl v12.16b, v10.16b, v9.16b
+	WORD $0x4eac1d8a // orr v10.16b, v12.16b, v12.16b
+	WORD $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
+	ADD $296, R20, R21
+	WORD $0x4d40ceaa // ld1r {v10.2d}, [x21]
+	ADD $288, R20, R21
+	WORD $0x4d40ceab // ld1r {v11.2d}, [x21]
+	WORD $0x6eebe50c // fcmgt v12.2d, v8.2d, v11.2d
+	WORD $0x6e6a1d2c // bsl v12.16b, v9.16b, v10.16b
+	WORD $0x4eac1d8a // orr v10.16b, v12.16b, v12.16b
+	WORD $0x4e6ad4e7 // fadd v7.2d, v7.2d, v10.2d
+	MOVD (args_stride)(R19), R21
+	ADD R21, R10
+	SUBS $1, R11
+	BNE l6
+	WORD $0x3d800062 // str q2, [x3, #0]
+	WORD $0x3d800083 // str q3, [x4, #0]
+	WORD $0x3d8000a4 // str q4, [x5, #0]
+	WORD $0x3d8000c5 // str q5, [x6, #0]
+	WORD $0x3d8000e6 // str q6, [x7, #0]
+	WORD $0x3d800107 // str q7, [x8, #0]
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R8
+	ADD $-4, R9
+	B l4
+l5:
+	RET
+
+// func standardizeNEON(a *args)
+TEXT ·standardizeNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_pointers+8)(R19), R1
+	MOVD (args_pointers+16)(R19), R2
+	MOVD (args_pointers+24)(R19), R3
+	MOVD (args_pointers+32)(R19), R4
+	MOVD (args_pointers+40)(R19), R5
+	MOVD (args_pointers+48)(R19), R6
+	MOVD (args_width)(R19), R7
+l1:
+	CMP $8, R7
+	BLT l2
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00441 // ldr q1, [x2, #16]
+	WORD $0x3dc00062 // ldr q2, [x3, #0]
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x3dc00485 // ldr q5, [x4, #16]
+	WORD $0x3dc000a6 // ldr q6, [x5, #0]
+	WORD $0x3dc004a7 // ldr q7, [x5, #16]
+	WORD $0x3dc000c8 // ldr q8, [x6, #0]
+	WORD $0x3dc004c9 // ldr q9, [x6, #16]
+	WORD $0x4f00040a // movi v10.4s, #0
+	WORD $0x4ee8d54b // fsub v11.2d, v10.2d, v8.2d
+	WORD $0x4ee9d54a // fsub v10.2d, v10.2d, v9.2d
+	MOVD $0, R8
+	MOVD (args_rows)(R19), R9
+l3:
+	WORD $0x3ce8682c // ldr q12, [x1, x8]
+	ADD R8<<0, R1, R21
+	WORD $0x3dc006ad // ldr q13, [x21, #16]
+	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
+	WORD $0x4ee1d5af // fsub v15.2d, v13.2d, v1.2d
+	WORD $0x4eecd410 // fsub v16.2d, v0.2d, v12.2d
+	WORD $0x4eedd431 // fsub v17.2d, v1.2d, v13.2d
+	WORD $0x6eeee612 // fcmgt v18.2d, v16.2d, v14.2d
+	WORD $0x6e6e1e12 // bsl v18.16b, v16.16b, v14.16b
+	WORD $0x4eb21e4e // orr v14.16b, v18.16b, v18.16b
+	WORD $0x6eefe630 // fcmgt v16.2d, v17.2d, v15.2d
+	WORD $0x6e6f1e30 // bsl v16.16b, v17.16b, v15.16b
+	WORD $0x4eb01e0f // orr v15.16b, v16.16b, v16.16b
+	ADD $288, R20, R21
+	WORD $0x4d40ceb0 // ld1r {v16.2d}, [x21]
+	WORD $0x6ef0e5d1 // fcmgt v17.2d, v14.2d, v16.2d
+	WORD $0x6e601d91 // bsl v17.16b, v12.16b, v0.16b
+	WORD $0x4eb11e2c // orr v12.16b, v17.16b, v17.16b
+	WORD $0x6ef0e5f1 // fcmgt v17.2d, v15.2d, v16.2d
+	WORD $0x6e611db1 // bsl v17.16b, v13.16b, v1.16b
+	WORD $0x4eb11e2d // orr v13.16b, v17.16b, v17.16b
+	WORD $0x6ee2e5d0 // fcmgt v16.2d, v14.2d, v2.2d
+	WORD $0x6e6c1c10 // bsl v16.16b, v0.16b, v12.16b
+	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
+	WORD $0x6ee3e5ee // fcmgt v14.2d, v15.2d, v3.2d
+	WORD $0x6e6d1c2e // bsl v14.16b, v1.16b, v13.16b
+	WORD $0x4eae1dcd // orr v13.16b, v14.16b, v14.16b
+	WORD $0x4ee4d58c // fsub v12.2d, v12.2d, v4.2d
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	WORD $0x6e66dd8c // fmul v12.2d, v12.2d, v6.2d
+	WORD $0x6e67ddad // fmul v13.2d, v13.2d, v7.2d
+	WORD $0x6eece56e // fcmgt v14.2d, v11.2d, v12.2d
+	WORD $0x6e6c1d6e // bsl v14.16b, v11.16b, v12.16b
+	WORD $0x4eae1dcc // orr v12.16b, v14.16b, v14.16b
+	WORD $0x6eede54e // fcmgt v14.2d, v10.2d, v13.2d
+	WORD $0x6e6d1d4e // bsl v14.16b, v10.16b, v13.16b
+	WORD $0x4eae1dcd // orr v13.16b, v14.16b, v14.16b
+	WORD $0x6ee8e58e // fcmgt v14.2d, v12.2d, v8.2d
+	WORD $0x6e6c1d0e // bsl v14.16b, v8.16b, v12.16b
+	WORD $0x4eae1dcc // orr v12.16b, v14.16b, v14.16b
+	WORD $0x6ee9e5ae // fcmgt v14.2d, v13.2d, v9.2d
+	WORD $0x6e6d1d2e // bsl v14.16b, v9.16b, v13.16b
+	WORD $0x4eae1dcd // orr v13.16b, v14.16b, v14.16b
+	WORD $0x3ca8680c // str q12, [x0, x8]
+	ADD R8<<0, R0, R21
+	WORD $0x3d8006ad // str q13, [x21, #16]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	SUBS $1, R9
+	BNE l3
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+	ADD $32, R5
+	ADD $32, R6
+	ADD $-8, R7
+	B l1
+l2:
+l4:
+	CMP $4, R7
+	BLT l5
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	WORD $0x3dc000a3 // ldr q3, [x5, #0]
+	WORD $0x3dc000c4 // ldr q4, [x6, #0]
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4ee4d4a5 // fsub v5.2d, v5.2d, v4.2d
+	MOVD $0, R8
+	MOVD (args_rows)(R19), R9
+l6:
+	WORD $0x3ce86826 // ldr q6, [x1, x8]
+	WORD $0x4ee0d4c7 // fsub v7.2d, v6.2d, v0.2d
+	WORD $0x4ee6d408 // fsub v8.2d, v0.2d, v6.2d
+	WORD $0x6ee7e509 // fcmgt v9.2d, v8.2d, v7.2d
+	WORD $0x6e671d09 // bsl v9.16b, v8.16b, v7.16b
+	WORD $0x4ea91d27 // orr v7.16b, v9.16b, v9.16b
+	ADD $288, R20, R21
+	WORD $0x4d40cea8 // ld1r {v8.2d}, [x21]
+	WORD $0x6ee8e4e9 // fcmgt v9.2d, v7.2d, v8.2d
+	WORD $0x6e601cc9 // bsl v9.16b, v6.16b, v0.16b
+	WORD $0x4ea91d26 // orr v6.16b, v9.16b, v9.16b
+	WORD $0x6ee1e4e8 // fcmgt v8.2d, v7.2d, v1.2d
+	WORD $0x6e661c08 // bsl v8.16b, v0.16b, v6.16b
+	WORD $0x4ea81d06 // orr v6.16b, v8.16b, v8.16b
+	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
+	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
+	WORD $0x6ee6e4a7 // fcmgt v7.2d, v5.2d, v6.2d
+	WORD $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
+	WORD $0x4ea71ce6 // orr v6.16b, v7.16b, v7.16b
+	WORD $0x6ee4e4c7 // fcmgt v7.2d, v6.2d, v4.2d
+	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
+	WORD $0x4ea71ce6 // orr v6.16b, v7.16b, v7.16b
+	WORD $0x3ca86806 // str q6, [x0, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	SUBS $1, R9
+	BNE l6
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	ADD $16, R6
+	ADD $-4, R7
+	B l4
+l5:
+	RET
+
+// func narrowNEON(a *args)
+TEXT ·narrowNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_pointers+8)(R19), R1
+	MOVD (args_width)(R19), R2
+l1:
+	CMP $4, R2
+	BLT l2
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x0e616800 // fcvtn v0.2s, v0.2d
+	WORD $0xfd000000 // str d0, [x0, #0]
+	ADD $8, R0
+	ADD $16, R1
+	ADD $-4, R2
+	B l1
+l2:
+	RET
+
+// func narrowSoftlyNEON(a *args)
+TEXT ·narrowSoftlyNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_pointers+8)(R19), R1
+	MOVD (args_width)(R19), R2
+l1:
+	CMP $4, R2
+	BLT l2
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
+	ADD $(args_scalars+0), R19, R21
+	WORD $0x4d40cea2 // ld1r {v2.2d}, [x21]
+	WORD $0x6e62fc22 // fdiv v2.2d, v1.2d, v2.2d
+	ADD $296, R20, R21
+	WORD $0x4d40cea1 // ld1r {v1.2d}, [x21]
+	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
+	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
+	WORD $0x6e61fc01 // fdiv v1.2d, v0.2d, v1.2d
+	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	WORD $0xfd000001 // str d1, [x0, #0]
+	ADD $8, R0
+	ADD $16, R1
+	ADD $-4, R2
+	B l1
+l2:
+	RET
+
+// func rampsNEON(a *args)
+TEXT ·rampsNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+16)(R19), R0
+	MOVD (args_pointers+24)(R19), R1
+	MOVD (args_pointers+32)(R19), R2
+	MOVD (args_pointers+40)(R19), R3
+	MOVD (args_width)(R19), R4
+l1:
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x3dc00041 // ldr q1, [x2, #0]
+	WORD $0x3dc00062 // ldr q2, [x3, #0]
+	WORD $0x0e616842 // fcvtn v2.2s, v2.2d
+	WORD $0x4f000403 // movi v3.4s, #0
+	ADD $296, R20, R21
+	WORD $0x4d40cea4 // ld1r {v4.2d}, [x21]
+	MOVD (args_pointers+0)(R19), R5
+	MOVWU 4(R0), R6
+	MOVD (args_pointers+8)(R19), R7
+	MOVWU 0(R0), R8
+	MOVD (args_rows)(R19), R9
+l2:
+	ADD R8<<3, R7, R21
+	WORD $0x4d40cea5 // ld1r {v5.2d}, [x21]
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x6e61fca5 // fdiv v5.2d, v5.2d, v1.2d
+	WORD $0x6ee3e4a6 // fcmgt v6.2d, v5.2d, v3.2d
+	WORD $0x6e631ca6 // bsl v6.16b, v5.16b, v3.16b
+	WORD $0x4ea61cc5 // orr v5.16b, v6.16b, v6.16b
+	WORD $0x6ee4e4a6 // fcmgt v6.2d, v5.2d, v4.2d
+	WORD $0x6e651c86 // bsl v6.16b, v4.16b, v5.16b
+	WORD $0x4ea61cc5 // orr v5.16b, v6.16b, v6.16b
+	WORD $0x0e6168a5 // fcvtn v5.2s, v5.2d
+	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
+	ADD R6<<2, R5, R21
+	WORD $0xfd0002a5 // str d5, [x21, #0]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R5
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	SUBS $1, R9
+	BNE l2
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $8, R0
+	SUBS $1, R4
 	BNE l1
 	RET
 
@@ -13244,40 +13718,42 @@ l3:
 	BNE l1
 	RET
 
-DATA constants<>+0(SB)/4, $0xc1480000
-DATA constants<>+4(SB)/4, $0x41480000
-DATA constants<>+8(SB)/4, $0x4038aa3b
-DATA constants<>+12(SB)/4, $0x4b40007f
-DATA constants<>+16(SB)/4, $0x3aaea3f1
-DATA constants<>+20(SB)/4, $0x3c1e5f00
-DATA constants<>+24(SB)/4, $0x3d635976
-DATA constants<>+28(SB)/4, $0x3e75fd28
-DATA constants<>+32(SB)/4, $0x3f317217
-DATA constants<>+36(SB)/4, $0x3f800000
-DATA constants<>+40(SB)/4, $0x40000000
-DATA constants<>+44(SB)/4, $0xc1c80000
-DATA constants<>+48(SB)/4, $0x41c80000
-DATA constants<>+52(SB)/4, $0xbfb8aa3b
-DATA constants<>+56(SB)/4, $0xc038aa3b
-DATA constants<>+60(SB)/4, $0x7fffffff
-DATA constants<>+64(SB)/4, $0x3fb8aa3b
-DATA constants<>+68(SB)/4, $0x2b8cbccc
-DATA constants<>+72(SB)/4, $0x3f3504f3
-DATA constants<>+76(SB)/4, $0x3ed30bb1
-DATA constants<>+80(SB)/4, $0x3f13bb63
-DATA constants<>+84(SB)/4, $0x3f76384f
-DATA constants<>+88(SB)/4, $0x2c800000
-DATA constants<>+92(SB)/4, $0x3f666666
-DATA constants<>+96(SB)/4, $0x3dcccccd
-DATA constants<>+100(SB)/4, $0x3f7fbe77
-DATA constants<>+104(SB)/4, $0x3a83126f
-DATA constants<>+108(SB)/4, $0x08a6274c
-DATA constants<>+112(SB)/4, $0x322bcc77
-DATA constants<>+116(SB)/4, $0xbf800000
-DATA constants<>+120(SB)/4, $0x3f99999a
-DATA constants<>+124(SB)/4, $0x3f000000
-DATA constants<>+128(SB)/4, $0x42480000
-DATA constants<>+132(SB)/4, $0x9e3779b1
-DATA constants<>+136(SB)/4, $0x85ebca6b
-DATA constants<>+140(SB)/4, $0xc2b2ae35
-GLOBL constants<>(SB), RODATA|NOPTR, $144
+DATA constants<>+0(SB)/8, $0xc1480000
+DATA constants<>+8(SB)/8, $0x41480000
+DATA constants<>+16(SB)/8, $0x4038aa3b
+DATA constants<>+24(SB)/8, $0x4b40007f
+DATA constants<>+32(SB)/8, $0x3aaea3f1
+DATA constants<>+40(SB)/8, $0x3c1e5f00
+DATA constants<>+48(SB)/8, $0x3d635976
+DATA constants<>+56(SB)/8, $0x3e75fd28
+DATA constants<>+64(SB)/8, $0x3f317217
+DATA constants<>+72(SB)/8, $0x3f800000
+DATA constants<>+80(SB)/8, $0x40000000
+DATA constants<>+88(SB)/8, $0xc1c80000
+DATA constants<>+96(SB)/8, $0x41c80000
+DATA constants<>+104(SB)/8, $0xbfb8aa3b
+DATA constants<>+112(SB)/8, $0xc038aa3b
+DATA constants<>+120(SB)/8, $0x7fffffff
+DATA constants<>+128(SB)/8, $0x3fb8aa3b
+DATA constants<>+136(SB)/8, $0x2b8cbccc
+DATA constants<>+144(SB)/8, $0x3f3504f3
+DATA constants<>+152(SB)/8, $0x3ed30bb1
+DATA constants<>+160(SB)/8, $0x3f13bb63
+DATA constants<>+168(SB)/8, $0x3f76384f
+DATA constants<>+176(SB)/8, $0x2c800000
+DATA constants<>+184(SB)/8, $0x3f666666
+DATA constants<>+192(SB)/8, $0x3dcccccd
+DATA constants<>+200(SB)/8, $0x3f7fbe77
+DATA constants<>+208(SB)/8, $0x3a83126f
+DATA constants<>+216(SB)/8, $0x08a6274c
+DATA constants<>+224(SB)/8, $0x322bcc77
+DATA constants<>+232(SB)/8, $0xbf800000
+DATA constants<>+240(SB)/8, $0x3f99999a
+DATA constants<>+248(SB)/8, $0x3f000000
+DATA constants<>+256(SB)/8, $0x42480000
+DATA constants<>+264(SB)/8, $0x9e3779b1
+DATA constants<>+272(SB)/8, $0x85ebca6b
+DATA constants<>+280(SB)/8, $0xc2b2ae35
+DATA constants<>+288(SB)/8, $0xfff0000000000000
+DATA constants<>+296(SB)/8, $0x3ff0000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $304

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"unsafe"
 
 	"runexp/internal/random"
 )
@@ -62,6 +63,44 @@ func (s *Set) Gather(g Grid, dst []float32) func(src []float32, places []int32) 
 		a.pointers[1], a.pointers[2] = first(src, a.rows), first(places, a.width)
 		gather()
 	}
+}
+
+// A RowCopier fills a row of dst from each of some places in src.
+type RowCopier func(dst, src []float32, places []int32)
+
+// CopyRows returns the copier of rows of any width, which start stride floats apart in dst.
+// The assembly cannot check that the places lie within src; the twin does.
+func (s *Set) CopyRows(width, stride int) RowCopier {
+	if s.assembly == nil || width < s.Width {
+		return func(dst, src []float32, places []int32) {
+			for row, place := range places {
+				for i, x := range src[place:][:width] { // Calling copy would take longer.
+					dst[row*stride+i] = x
+				}
+			}
+		}
+	}
+	a := &args{width: width - 1, stride: 4 * stride, aColumn: 4 * (width - s.Width)}
+	copyRows := s.assembly("copyRows", a)
+	return func(dst, src []float32, places []int32) {
+		a.rows = len(places)
+		a.pointers[0], a.pointers[1], a.pointers[2] = first(dst, (a.rows-1)*stride+width), first(src, width), first(places, a.rows)
+		copyRows()
+	}
+}
+
+// Strided returns n places that are stride apart, from 0 on.
+func Strided(n, stride int) []int32 {
+	places := make([]int32, n)
+	for i := range places {
+		places[i] = int32(i * stride)
+	}
+	return places
+}
+
+// Floats returns the memory of float64s, for the kernels that only move it. Each makes two floats.
+func Floats(x []float64) []float32 {
+	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(x))), 2*len(x))
 }
 
 // Prefetch returns a function which hints that so many floats of src will soon be read from each of some places.

@@ -1,29 +1,15 @@
 package coding
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // A Bin is an input that is 0 for a scaled number up to From, 1 from To on, and linear between, less its Mean.
 type Bin struct {
 	From float64 `json:"from"`
 	To   float64 `json:"to"`
 	Mean float32 `json:"mean"`
-}
-
-// fillBins writes the inputs that a column's bins give for a scaled number.
-func fillBins(bins []Bin, z float64, inputs []float32) {
-	inputs = inputs[:len(bins)]
-	i := 0
-	for ; i < len(bins) && z >= bins[i].To; i++ {
-		inputs[i] = 1 - bins[i].Mean
-	}
-	if i < len(bins) && z > bins[i].From {
-		b := &bins[i]
-		inputs[i] = float32((z-b.From)/(b.To-b.From)) - b.Mean
-		i++
-	}
-	for ; i < len(bins); i++ {
-		inputs[i] = -bins[i].Mean
-	}
 }
 
 // quantileRows is the most rows from which quantiles are taken. It places each to about 1% of the rows.
@@ -38,18 +24,27 @@ func thin(rows []int32) []int32 {
 	return few
 }
 
-// sorted returns the scaled numbers of some rows in input column i, in rising order. They are rounded
-// to float32, so that no bin is narrower than rounding noise.
-func (l *Layout) sorted(s *Scaling, i int, rows []int32) []float64 {
-	values := make([]float64, 0, len(rows))
-	for _, row := range rows {
-		z, missing := s.scale(&s.Inputs[i], l.rows.View(len(s.Inputs)).At(row, i))
-		if !missing {
-			values = append(values, float64(float32(max(-largestEdge, min(z, largestEdge)))))
+// sortedColumns yields, for each column of numbers, the scaled ones in some of the rows, in rising order.
+// They are rounded to float32, so that no bin is narrower than rounding noise.
+func (l *Layout) sortedColumns(s *Scaling, rows []int32) iter.Seq2[int, []float64] {
+	return func(yield func(int, []float64) bool) {
+		table, few := l.rows.View(len(s.Inputs)), thin(rows)
+		for i := range s.Inputs {
+			c := &s.Inputs[i]
+			if len(c.Shares) > 0 {
+				continue
+			}
+			values := slices.DeleteFunc(column(table, i, few), c.IsWild)
+			largest := min(s.Largest(c), largestEdge)
+			for j, x := range values {
+				values[j] = float64(float32(max(-largest, min((x-c.Center)*c.Factor, largest))))
+			}
+			slices.Sort(values)
+			if !yield(i, values) {
+				return
+			}
 		}
 	}
-	slices.Sort(values)
-	return values
 }
 
 // largestEdge keeps the bins of unscaled numbers finite.

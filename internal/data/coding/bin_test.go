@@ -73,7 +73,7 @@ func BenchmarkApply(b *testing.B) {
 		b.Run(name+"/row", func(b *testing.B) {
 			s, inputs := layout.Fit(firstRows(rows)), make([]float32, layout.Width())
 			for row := 0; b.Loop(); row = (row + 1) % rows {
-				s.Apply(table.Inputs[row*columns:][:columns], inputs)
+				NewCoder(s).Apply(table.Inputs[row*columns:][:columns], inputs)
 			}
 		})
 	}

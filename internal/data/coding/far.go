@@ -26,23 +26,52 @@ const (
 // lies nearly 1/√p deviations from the mean.
 func mayHaveFarCells(t *tally, rows int) bool {
 	mean, deviation := t.moments(rows)
-	if deviation == 0 || t.notBinary == 0 {
+	if deviation == 0 || t.isBinary {
 		return false
 	}
 	z := t.reach(mean) / deviation
 	return z*z > min(rowsPerFarCell, float64(rows-t.missing)/mostWildCells)/2
 }
 
-// isSpreadOut rules out most other columns from a few of their cells. All cells that are not far lie within
-// a small part of the column's range, so of two that lie further apart, one would have to be far.
-func isSpreadOut(t *tally, table View, column int, picked []int32) bool {
-	apart, mostFar := 2*(t.high/wildReaches-t.low/wildReaches), max(mostWildCells, len(picked)/rowsPerFarCell)
-	for i := 1; i < len(picked)/4 && mostFar >= 0; i += 2 {
-		if math.Abs(table.At(picked[i-1], column)-table.At(picked[i], column)) > apart {
-			mostFar--
+// suspects reports which columns may have far cells. Of those that the tallies leave, it rules out most from a
+// few of their cells. All cells that are not far lie within a small part of the column's range, so of two that
+// lie further apart, one would have to be far.
+func suspects(all []tally, table View, picked []int32) []bool {
+	type suspect struct {
+		column, mostFar int
+		apart           float64
+	}
+	var open []suspect
+	for i := range all {
+		if t := &all[i]; t.categories == nil && mayHaveFarCells(t, len(picked)) {
+			open = append(open, suspect{i, max(mostWildCells, len(picked)/rowsPerFarCell), 2 * (t.high/wildReaches - t.low/wildReaches)})
 		}
 	}
-	return mostFar < 0
+	isSuspect := make([]bool, len(all))
+	if open == nil {
+		return isSuspect
+	}
+	b := newBlock(len(all), 2*max(1, min(blockCells/len(all), mostBlockRows)/2))
+	for rows := range b.through(table, picked[:len(picked)/4]) {
+		for row := 1; row < rows; row += 2 {
+			first, second := b.row(row-1), b.row(row)
+			for i := range open {
+				s, far := &open[i], 0
+				if math.Abs(first[s.column]-second[s.column]) > s.apart {
+					far = 1
+				}
+				s.mostFar -= far // A branch would often be mispredicted.
+			}
+		}
+		open = slices.DeleteFunc(open, func(s suspect) bool { return s.mostFar < 0 })
+		if len(open) == 0 {
+			break
+		}
+	}
+	for _, s := range open {
+		isSuspect[s.column] = true
+	}
+	return isSuspect
 }
 
 // withoutFarCells returns the values that are not far, in their order. It overwrites the list.

@@ -30,23 +30,15 @@ type Layout struct {
 func NewLayout(schema *Schema, rows *Rows, sample []int32, o Options) *Layout {
 	columns := len(schema.Inputs)
 	l := &Layout{schema: schema, rows: rows, options: o, flags: make([]bool, columns), bins: make([]int, columns)}
-	view := rows.View(columns)
-	room := view.Room()
-	for _, row := range sample {
-		for i, x := range view.Row(row, room) {
-			if math.IsNaN(x) {
-				l.flags[i] = len(schema.Inputs[i].Categories) == 0
-			}
-		}
+	all := tallies(schema.Inputs, rows.View(columns), sample)
+	for i, t := range all {
+		l.flags[i] = t.missing > 0 && t.categories == nil
 	}
 	if o.Bins == 0 {
 		return l
 	}
-	scaling, few := l.Fit(sample), thin(sample)
-	for i, c := range schema.Inputs {
-		if len(c.Categories) == 0 {
-			l.bins[i] = countBins(l.sorted(scaling, i, few), o.Bins)
-		}
+	for i, sorted := range l.sortedColumns(l.fitNumbers(all, sample), sample) {
+		l.bins[i] = countBins(sorted, o.Bins)
 	}
 	return l
 }
@@ -77,19 +69,35 @@ func Fit(schema *Schema, rows *Rows, training []int32, standard bool) *Scaling {
 
 // Fit fits a [Scaling] on the training rows, and reads no other row.
 func (l *Layout) Fit(training []int32) *Scaling {
-	o := l.options
-	s := &Scaling{Standard: o.Standard, SoftBound: o.SoftBound, Inputs: make([]InputScaling, len(l.schema.Inputs))}
-	var few []int32
+	s := l.fitNumbers(tallies(l.schema.Inputs, l.rows.View(len(l.schema.Inputs)), training), training)
 	if l.Bins() > 0 {
-		few = thin(training)
+		for i, sorted := range l.sortedColumns(s, training) {
+			if l.bins[i] > 0 {
+				s.Inputs[i].Bins = fitBins(sorted, l.options.Bins, l.bins[i])
+			}
+		}
 	}
-	for i, t := range tallies(l.schema.Inputs, l.rows.View(len(s.Inputs)), training) {
-		c := &s.Inputs[i]
+	if !l.schema.Classify() {
+		s.Targets = fitTargets(l.schema.Targets, l.rows, training, l.options)
+	}
+	return s
+}
+
+// fitNumbers returns a scaling without bins and targets, from the tallies of the training rows.
+func (l *Layout) fitNumbers(all []tally, training []int32) *Scaling {
+	o := l.options
+	s := &Scaling{Standard: o.Standard, SoftBound: o.SoftBound, Inputs: make([]InputScaling, len(all))}
+	var isSuspect []bool
+	if o.Standard {
+		isSuspect = suspects(all, l.rows.View(len(all)), training)
+	}
+	for i := range all {
+		c, t := &s.Inputs[i], &all[i]
 		switch {
 		case t.categories != nil:
 			c.Shares, c.Centered, c.Pooled = t.shares(len(training)), o.Standard, t.pooled
 		case o.Standard:
-			l.standardise(c, i, t, training)
+			l.standardise(c, i, t, training, isSuspect[i])
 		case t.missing < len(training):
 			c.Mean, _ = t.moments(len(training))
 			c.Factor = 1
@@ -97,26 +105,19 @@ func (l *Layout) Fit(training []int32) *Scaling {
 		if l.flags[i] {
 			c.Flag = newFlag(float64(t.missing)/float64(len(training)), o.Standard)
 		}
-		if l.bins[i] > 0 {
-			c.Bins = fitBins(l.sorted(s, i, few), o.Bins, l.bins[i])
-		}
-	}
-	if !l.schema.Classify() {
-		s.Targets = fitTargets(l.schema.Targets, l.rows, training, o)
 	}
 	return s
 }
 
 // standardise gives input column i the mean 0 and the deviation 1, apart from its far cells. A column of
 // only 0 and 1 is centred and fitted into ±1: its deviation would turn a 1 in 300 rows into 17.
-func (l *Layout) standardise(c *InputScaling, i int, all tally, training []int32) {
+func (l *Layout) standardise(c *InputScaling, i int, all *tally, training []int32, mayHaveFar bool) {
 	near, rows, far := all, len(training), 0
-	table := l.rows.View(len(l.schema.Inputs))
-	if mayHaveFarCells(&all, rows) && !isSpreadOut(&all, table, i, training) {
-		values := column(table, i, training)
+	if mayHaveFar {
+		values := column(l.rows.View(len(l.schema.Inputs)), i, training)
 		kept := withoutFarCells(values)
 		if len(kept) < len(values) {
-			near, rows, far = tallyOf(kept), len(kept), len(values)-len(kept)
+			near, rows, far = new(tallyOf(kept)), len(kept), len(values)-len(kept)
 		}
 	}
 	mean, deviation := near.moments(rows)
@@ -128,7 +129,7 @@ func (l *Layout) standardise(c *InputScaling, i int, all tally, training []int32
 		return
 	case deviation == 0:
 		return
-	case near.notBinary == 0:
+	case near.isBinary:
 		c.Center, c.Factor = mean, 1/max(mean, 1-mean)
 	default:
 		c.Center, c.Factor = mean, 1/deviation

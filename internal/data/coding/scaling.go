@@ -126,89 +126,7 @@ func (c *InputScaling) Saw(category float64) bool {
 	return 0 <= category && category < float64(len(c.Shares)) && c.Shares[int(category)] > 0
 }
 
-// Apply writes the net's inputs for any number of rows laid out as [Rows.Inputs].
-func (s *Scaling) Apply(rows []float64, inputs []float32) {
-	for columns := len(s.Inputs); len(rows) > 0; rows = rows[columns:] {
-		inputs = s.applyRow(rows[:columns], inputs)
-	}
-}
-
-// applyRow returns the part of inputs that it has not written.
-func (s *Scaling) applyRow(row []float64, inputs []float32) []float32 {
-	hasBins := false
-	for i := 0; i < len(row); i++ {
-		if s.SoftBound == 0 {
-			n := usual(s.Inputs[i:], row[i:], inputs)
-			i, inputs = i+n, inputs[n:]
-		}
-		if i == len(row) {
-			break
-		}
-		c := &s.Inputs[i]
-		if len(c.Shares) > 0 {
-			c.oneHot(row[i], inputs[:len(c.Shares)])
-		} else {
-			s.number(c, row[i], inputs)
-		}
-		inputs, hasBins = inputs[c.Width():], hasBins || len(c.Bins) > 0
-	}
-	for i := 0; hasBins && i < len(row); i++ {
-		if c := &s.Inputs[i]; len(c.Bins) > 0 {
-			z, _ := s.scale(c, row[i])
-			fillBins(c.Bins, z, inputs)
-			inputs = inputs[len(c.Bins):]
-		}
-	}
-	return inputs
-}
-
-// usual scales numbers up to the first cell that is text, missing or far out, or gives more than
-// one input, and counts them. Its loop makes no call, so all that it needs stays in registers.
-func usual(columns []InputScaling, row []float64, inputs []float32) int {
-	columns, inputs = columns[:len(row)], inputs[:len(row)]
-	for i, x := range row {
-		c := &columns[i]
-		z, bound := (x-c.Center)*c.Factor, c.Bound
-		if bound == 0 {
-			bound = Limit
-		}
-		isSimple := c.Flag == nil && len(c.Shares)+len(c.Bins) == 0
-		if !isSimple || !(z*z <= bound*bound) {
-			return i
-		}
-		inputs[i] = float32(z)
-	}
-	return len(row)
-}
-
-// scale returns any number as the bins take it: imputed, scaled and bounded, though not softly.
-func (s *Scaling) scale(c *InputScaling, x float64) (z float64, missing bool) {
-	missing = math.IsNaN(x) || c.IsWild(x)
-	if missing {
-		x = c.Mean
-	}
-	z = float64((x - c.Center) * c.Factor)
-	if largest := s.Largest(c); math.Abs(z) > largest {
-		z = math.Copysign(largest, z)
-	}
-	return z, missing
-}
-
-// number writes a number's input and its flag.
-func (s *Scaling) number(c *InputScaling, x float64, inputs []float32) {
-	z, missing := s.scale(c, x)
-	if b := s.SoftBound; b > 0 {
-		z /= math.Sqrt(1 + z*z/(b*b))
-	}
-	inputs[0] = float32(z)
-	switch {
-	case c.Flag != nil && missing:
-		inputs[1] = c.Flag.Missing
-	case c.Flag != nil:
-		inputs[1] = c.Flag.Present
-	}
-}
-
+// oneHot writes the inputs for a cell over those of a row that holds no category.
 func (c *InputScaling) oneHot(category float64, inputs []float32) {
 	switch {
 	case math.IsNaN(category):
@@ -216,9 +134,6 @@ func (c *InputScaling) oneHot(category float64, inputs []float32) {
 			inputs[i] = float32(c.Imputed(i))
 		}
 	case c.Saw(category):
-		for i := range inputs {
-			inputs[i] = float32(c.Absent(i))
-		}
 		inputs[int(category)] = float32(c.Present(int(category)))
 	default:
 		for i := range inputs {

@@ -30,7 +30,7 @@ func codedWith(column Column, o Options, training, others []float64) []float32 {
 	schema, rows := &Schema{Inputs: []Column{column}, Classes: []string{"a", "b"}}, firstRows(len(training))
 	s := NewLayout(schema, &Rows{Inputs: training}, rows, o).Fit(rows)
 	inputs := slices.Repeat([]float32{-99}, len(others)*s.Width())
-	s.Apply(others, inputs)
+	NewCoder(s).Apply(others, inputs)
 	return inputs
 }
 
@@ -152,7 +152,7 @@ func TestTargets(t *testing.T) {
 	} {
 		s := Fit(schema, rows, []int32{0, 1}, c.standard)
 		targets, restored := make([]float32, 4), make([]float64, 4)
-		s.Gather(rows, []int32{2, 0}, make([]float32, 2), targets)
+		NewCoder(s).Gather(rows, []int32{2, 0}, make([]float32, 2), targets)
 		s.Restore(targets, restored)
 		if !slices.Equal(targets, c.want) || !slices.Equal(s.TargetUnits(), c.units) || !slices.Equal(restored, []float64{500, 9, 100, 7}) {
 			t.Errorf("standard %t: targets %v, units %v, restored %v", c.standard, targets, s.TargetUnits(), restored)
@@ -165,7 +165,7 @@ func TestLogTargets(t *testing.T) {
 	rows := &Rows{Inputs: make([]float64, 3), Targets: []float64{10, 1000, 1e5}}
 	s := NewLayout(schema, rows, training, Options{Standard: true, LogTargets: true}).Fit(training)
 	targets, restored := make([]float32, 3), make([]float64, 3)
-	s.Gather(rows, firstRows(3), make([]float32, 3), targets)
+	NewCoder(s).Gather(rows, firstRows(3), make([]float32, 3), targets)
 	s.Restore(targets, restored)
 	if !slices.Equal(targets, []float32{-1, 1, 3}) || !floats.EqualApprox(restored, rows.Targets, 1e-14) {
 		t.Errorf("targets %v, restored %v", targets, restored)
@@ -173,7 +173,7 @@ func TestLogTargets(t *testing.T) {
 }
 
 func TestATargetOfZeroOrOneIsStandardised(t *testing.T) {
-	s := Fit(&Schema{Targets: []Column{{}}}, &Rows{Targets: []float64{0, 1}}, firstRows(2), true)
+	s := Fit(&Schema{Inputs: []Column{{}}, Targets: []Column{{}}}, &Rows{Inputs: []float64{0, 0}, Targets: []float64{0, 1}}, firstRows(2), true)
 	if want := (TargetScaling{Center: 0.5, Unit: 0.5}); s.Targets[0] != want {
 		t.Errorf("got %+v, want %+v", s.Targets[0], want)
 	}
@@ -183,7 +183,7 @@ func TestGatherCodesClasses(t *testing.T) {
 	schema := &Schema{Inputs: []Column{{Categories: []string{"a", "b"}}, {}}, Classes: []string{"x", "y", "z"}}
 	rows := &Rows{Inputs: []float64{0, 10, 1, 20}, Class: []int32{2, 0}}
 	inputs, targets := make([]float32, 6), slices.Repeat([]float32{9}, 6)
-	Fit(schema, rows, firstRows(2), true).Gather(rows, []int32{1, 0}, inputs, targets)
+	NewCoder(Fit(schema, rows, firstRows(2), true)).Gather(rows, []int32{1, 0}, inputs, targets)
 	if !slices.Equal(inputs, []float32{-0.5, 0.5, 1, 0.5, -0.5, -1}) || !slices.Equal(targets, []float32{1, 0, 0, 0, 0, 1}) {
 		t.Errorf("inputs %v, targets %v", inputs, targets)
 	}

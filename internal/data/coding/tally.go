@@ -1,6 +1,10 @@
 package coding
 
-import "math"
+import (
+	"math"
+
+	"runexp/internal/kernel"
+)
 
 // A tally sums up one column. Numbers enter as d = x · zoom − origin. The origin is one of the
 // column's own values, so a large offset costs no digits; zoom is a power of two that keeps d² finite
@@ -9,7 +13,7 @@ type tally struct {
 	zoom, origin float64
 	sum, squares float64 // Σd and Σd²
 	low, high    float64 // the extremes
-	notBinary    uint64  // the bits of every x² − x, which is 0 only for 0 and 1
+	isBinary     bool    // whether all numbers are 0 or 1
 	missing      int
 	categories   []float64 // the count of each
 	pooled       bool      // whether some text was none of them
@@ -52,60 +56,55 @@ func tallyOf(values []float64) tally {
 
 // count starts each tally afresh, but for its zoom, and adds the picked rows.
 func count(all []tally, columns []Column, table View, picked []int32) {
+	const fewestRows = 8 // for which the kernel's sums are worth loading
+	b := newBlock(len(all), max(1, min(max(fewestRows, blockCells/len(all)), mostBlockRows, len(picked))))
+	var sums kernel.Tallies
+	b.perColumn(&sums.Zoom, &sums.Origin, &sums.Sum, &sums.Squares, &sums.Low, &sums.High, &sums.NotBinary, &sums.Missing)
+	var texts []int
 	for i := range all {
 		t := &all[i]
 		*t = tally{zoom: t.zoom}
 		if n := len(columns[i].Categories); n > 0 {
-			t.categories = make([]float64, n)
+			t.categories, texts = make([]float64, n), append(texts, i)
 			continue
 		}
-		for _, row := range picked {
-			if x := table.At(row, i); !math.IsNaN(x) {
-				t.origin, t.low, t.high = x*t.zoom, x, x
-				break
-			}
+		x := firstNumber(table, i, picked)
+		sums.Zoom[i], sums.Origin[i], sums.Low[i], sums.High[i] = t.zoom, x*t.zoom, x, x
+	}
+	add := b.kernels.Tally(b.grid, b.cells, sums)
+	for rows := range b.through(table, picked) {
+		add(rows)
+		for _, i := range texts {
+			all[i].addCategories(b.cells[i:], b.grid.Stride, rows)
 		}
 	}
-	// A few rows at a time stay in the cache while each column is added up in registers.
-	for block, rows := range table.blocks(picked) {
-		for i := range all {
-			if all[i].categories == nil {
-				all[i].addNumbers(block.from(i), block.stride, rows)
-			} else {
-				all[i].addCategories(block.from(i), block.stride, rows)
-			}
+	for i := range all {
+		t := &all[i]
+		t.missing = int(sums.Missing[i])
+		if t.categories == nil {
+			t.origin, t.sum, t.squares, t.low, t.high = sums.Origin[i], sums.Sum[i], sums.Squares[i], sums.Low[i], sums.High[i]
+			t.isBinary = math.Float64bits(sums.NotBinary[i]) == 0
 		}
 	}
 }
 
-// addNumbers adds the first cell of some rows of a table.
-func (t *tally) addNumbers(table []float64, stride int, rows []int32) {
-	sum, squares, low, high, notBinary := t.sum, t.squares, t.low, t.high, t.notBinary
-	for _, row := range rows {
-		x := table[int(row)*stride]
-		if !(low <= x && x <= high) {
-			if math.IsNaN(x) {
-				t.missing++
-				continue
-			}
-			low, high = min(low, x), max(high, x)
+// firstNumber returns the first number that the picked rows hold in a column, or 0.
+func firstNumber(table View, column int, picked []int32) float64 {
+	for _, row := range picked {
+		if x := table.At(row, column); !math.IsNaN(x) {
+			return x
 		}
-		d := float64(x*t.zoom) - t.origin
-		sum += d
-		squares += float64(d * d)
-		notBinary |= math.Float64bits(float64(x*x) - x)
 	}
-	t.sum, t.squares, t.low, t.high, t.notBinary = sum, squares, low, high, notBinary
+	return 0
 }
 
-func (t *tally) addCategories(table []float64, stride int, rows []int32) {
-	for _, row := range rows {
-		switch x := table[int(row)*stride]; {
-		case math.IsNaN(x):
-			t.missing++
-		case x == Unseen:
+// addCategories adds the first cell of so many rows.
+func (t *tally) addCategories(cells []float64, stride, rows int) {
+	for row := range rows {
+		x := cells[row*stride]
+		if x == Unseen {
 			t.pooled = true
-		default:
+		} else if !math.IsNaN(x) {
 			t.categories[int(x)]++
 		}
 	}

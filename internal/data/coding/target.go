@@ -41,6 +41,23 @@ func (t *TargetScaling) scale(value float64) float64 {
 	return (value - t.Center) / t.Unit
 }
 
+// gatherTargets writes the net's targets for the picked rows, one after another.
+func (s *Scaling) gatherTargets(rows *Rows, picked []int32, targets []float32) {
+	if outputs := len(s.Targets); outputs > 0 {
+		for i, row := range picked {
+			for j := range s.Targets {
+				targets[i*outputs+j] = float32(s.Targets[j].scale(rows.Targets[int(row)*outputs+j]))
+			}
+		}
+	} else if len(picked) > 0 {
+		clear(targets)
+		outputs = len(targets) / len(picked)
+		for i, row := range picked {
+			targets[i*outputs+int(rows.Class[row])] = 1
+		}
+	}
+}
+
 // Restore turns any number of rows of a net's outputs into scores, or values in the targets' own units.
 func (s *Scaling) Restore(outputs []float32, values []float64) {
 	for i, y := range outputs {

@@ -1,10 +1,5 @@
 package coding
 
-import (
-	"iter"
-	"slices"
-)
-
 // A View reads a table of numbers whose rows may hold further columns.
 type View struct {
 	values []float64
@@ -48,37 +43,6 @@ func (v View) column(column int, rows []int32) []float64 {
 		found[i] = values[int(row)*v.stride]
 	}
 	return found
-}
-
-// blocks gives the picked rows a few at a time, as rows of a dense table that are in the cache.
-func (v View) blocks(picked []int32) iter.Seq2[View, []int32] {
-	return func(yield func(View, []int32) bool) {
-		if v.sparse == nil {
-			for rows := range slices.Chunk(picked, 64) {
-				if v.prefetch(rows); !yield(v, rows) {
-					return
-				}
-			}
-			return
-		}
-		numbers := []int32{0, 1, 2, 3, 4, 5, 6, 7}
-		block := make([]float64, len(numbers)*v.stride)
-		for rows := range slices.Chunk(picked, len(numbers)) {
-			for i, row := range rows {
-				v.Row(row, block[i*v.stride:])
-			}
-			if !yield(ViewOf(block, v.stride), numbers[:len(rows)]) {
-				return
-			}
-		}
-	}
-}
-
-// prefetch brings some rows of a large dense table into the cache.
-func (v View) prefetch(rows []int32) {
-	if v.sparse == nil && len(v.values) > cachedValues {
-		prefetch(v.values, v.stride, rows)
-	}
 }
 
 // from returns the values of a dense table from a column's first on. Its others follow a stride apart.

@@ -55,7 +55,7 @@ func wantSameData(t *testing.T, sparse, dense *Dataset) {
 	code := func(d *Dataset) (*coding.Scaling, []float32) {
 		scaling := coding.NewLayout(&d.Schema, d.Rows, picked, coding.Options{Standard: true, Bins: 4}).Fit(picked)
 		inputs := make([]float32, len(picked)*scaling.Width())
-		scaling.Gather(d.Rows, picked, inputs, make([]float32, len(picked)*d.Schema.Outputs()))
+		coding.NewCoder(scaling).Gather(d.Rows, picked, inputs, make([]float32, len(picked)*d.Schema.Outputs()))
 		return scaling, inputs
 	}
 	got, gotInputs := code(sparse)

@@ -26,6 +26,7 @@ type Source struct {
 	shape   nn.Shape
 
 	fixedProblem func() *nn.Problem
+	fillers      sync.Pool // of *filler
 	// common is nil unless one scaling serves all runs.
 	common *commonScaling
 }
@@ -126,28 +127,33 @@ type Drawn struct {
 	Scaling *coding.Scaling
 }
 
-// tile is the number of rows that are fetched from memory together.
-const tile = 64
+// A filler is the work space of one call of [nn.Problem.Fill].
+type filler struct {
+	coder  *coding.Coder
+	picked []int32
+}
 
 func (s *Source) problem(seed uint64, run int) *nn.Problem {
 	sets, scaling := s.Draw(seed, run)
-	width, outputs := s.shape.Inputs, s.shape.Outputs
 	return &nn.Problem{
 		Rows:        sizes(sets),
 		TargetUnits: scaling.TargetUnits(),
 		Origin:      &Drawn{sets, scaling},
 		Fill: func(set nn.Set, rows []int32, inputs, targets []float32) {
-			var picked [tile]int32
-			members := sets[set]
-			for at := 0; at < len(rows); at += tile {
-				end := min(at+tile, len(rows))
-				for i, row := range rows[at:end] {
-					picked[i] = members[row]
-				}
-				scaling.Gather(s.rows, picked[:end-at], inputs[at*width:end*width], targets[at*outputs:end*outputs])
+			f, isUsed := s.fillers.Get().(*filler)
+			if !isUsed {
+				f = &filler{coder: coding.NewCoder(scaling)}
 			}
+			defer s.fillers.Put(f)
+			f.picked = f.picked[:0]
+			for _, row := range rows {
+				f.picked = append(f.picked, sets[set][row])
+			}
+			targets = targets[:len(rows)*s.shape.Outputs]
+			f.coder.Use(scaling)
+			f.coder.Gather(s.rows, f.picked, inputs, targets)
 			if set != nn.Training && !s.shape.Classify {
-				boundTargets(targets[:len(rows)*outputs])
+				boundTargets(targets)
 			}
 		},
 	}

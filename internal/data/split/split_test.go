@@ -300,7 +300,7 @@ func TestSeparateFiles(t *testing.T) {
 
 func TestFillCrossesTiles(t *testing.T) {
 	s := classes(70000, 10000).source(t, options{})
-	rows, inputs, targets := span(0, 2*tile+5), make([]float32, 2*tile+5), make([]float32, 4*tile+10)
+	rows, inputs, targets := span(0, 2*64+5), make([]float32, 2*64+5), make([]float32, 4*64+10)
 	for i := range rows {
 		rows[i] *= 421
 	}

@@ -46,9 +46,10 @@ const (
 	opBroadcast
 	opLoadQuad // four floats into the n-th 128 bits of dst
 	opStore
-	opPrefetch // a hint that the address will soon be read
+	opStoreHalf // the lower half of a
+	opPrefetch  // a hint that the address will soon be read
 
-	// Vectors of floats.
+	// Vectors of floats. All but opFMA also work on float64, as do opConstant, opSplatArg and opBroadcast.
 	opAddFloat
 	opSub
 	opMul
@@ -58,6 +59,7 @@ const (
 	opMax       // a > b ? a : b
 	opMin       // a < b ? a : b
 	opIfGreater // a > b ? c : d
+	opNarrow    // float64 to float32, in the lower half of dst
 
 	// Vectors of 32-bit integers.
 	opAnd
@@ -91,6 +93,8 @@ type instruction struct {
 	at    address
 	n     int
 	text  string
+	// double says that the elements are float64.
+	double bool
 }
 
 // A backend turns instructions on real registers into assembly.
@@ -120,12 +124,15 @@ type kernel struct {
 	code   []*instruction
 	loops  [][2]int // the first and last instruction of each loop, inner ones first
 	labels int
+	// double says that the instructions from now on work on float64.
+	double bool
 }
 
 func (k *kernel) emit(in instruction) *register {
 	for range k.temps(in.op) {
 		in.temps = append(in.temps, &register{vector: true})
 	}
+	in.double = k.double
 	k.code = append(k.code, &in)
 	return in.dst
 }

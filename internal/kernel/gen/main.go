@@ -37,11 +37,11 @@ func generate(b backend) error {
 		if !slices.Contains(constants, bits) {
 			constants = append(constants, bits)
 		}
-		return 4 * slices.Index(constants, bits)
+		return 8 * slices.Index(constants, bits)
 	}
 
 	assembly.WriteString(header + "#include \"go_asm.h\"\n#include \"textflag.h\"\n")
-	for _, d := range slices.Concat(activations, losses, updates, rows, products(t)) {
+	for _, d := range slices.Concat(activations, losses, updates, rows, cells, products(t)) {
 		k, err := compile(b, d)
 		if err != nil {
 			return err
@@ -54,9 +54,9 @@ func generate(b backend) error {
 	}
 	assembly.WriteString("\n")
 	for i, bits := range constants {
-		fmt.Fprintf(&assembly, "DATA constants<>+%d(SB)/4, $0x%08x\n", 4*i, bits)
+		fmt.Fprintf(&assembly, "DATA constants<>+%d(SB)/8, $0x%08x\n", 8*i, uint64(bits))
 	}
-	fmt.Fprintf(&assembly, "GLOBL constants<>(SB), RODATA|NOPTR, $%d\n", 4*len(constants))
+	fmt.Fprintf(&assembly, "GLOBL constants<>(SB), RODATA|NOPTR, $%d\n", 8*len(constants))
 
 	source, err := format.Source(fmt.Appendf(nil,
 		"%spackage kernel\n\nvar %s = Set{Name: %[2]q, Width: %d, registers: %d, assembly: func(name string, a *args) Step {\nswitch name {\n%s}\nreturn nil\n}}\n%s",

@@ -66,6 +66,17 @@ func (e encoding) with(regs ...int) string {
 	return fmt.Sprintf("WORD $0x%08x // %s", e.word, text)
 }
 
+// sized returns an instruction for float32 as it is, or its form for float64, which has one more bit set.
+func (e encoding) sized(double bool, bit int) encoding {
+	if double {
+		return encoding{e.word | 1<<bit, strings.ReplaceAll(e.syntax, ".4s", ".2d")}
+	}
+	return e
+}
+
+// The bits that choose float64: in arithmetic, and in loads.
+const sizeBit, loadSizeBit = 22, 10
+
 const (
 	floats2 = " v_.4s, v_.4s"
 	floats3 = floats2 + ", v_.4s"
@@ -90,12 +101,13 @@ var (
 	umull  = encoding{0x2ea0c000, "umull v_.2d, v_.2s, v_.2s"}
 	umull2 = encoding{0x6ea0c000, "umull2 v_.2d, v_.4s, v_.4s"}
 	uzp2   = encoding{0x4e805800, "uzp2" + floats3}
+	fcvtn  = encoding{0x0e616800, "fcvtn v_.2s, v_.2d"}
 	ld1r   = encoding{0x4d40c800, "ld1r {v_.4s}, [x_]"}
 )
 
 func (b neon) lower(in *instruction, constant func(int) int) []string {
 	dst, src := b.name(in.dst), names(in.src, b.name)
-	scratch := fmt.Sprint("R", neonScratch)
+	scratch, ld1r := fmt.Sprint("R", neonScratch), ld1r.sized(in.double, loadSizeBit)
 	switch in.op {
 	case opArg:
 		return lines(line("MOVD", "("+in.text+")("+neonArgs+")", dst))
@@ -131,6 +143,9 @@ func (b neon) lower(in *instruction, constant func(int) int) []string {
 		return b.access("ldr", 1<<22, in.dst.real, in.at)
 	case opStore:
 		return b.access("str", 0, in.src[0].real, in.at)
+	case opStoreHalf:
+		code, base := b.indexed(in.at)
+		return append(code, encoding{0xfd000000 | uint32(in.at.offset/8)<<10, fmt.Sprintf("str d_, [x_, #%d]", in.at.offset)}.with(in.src[0].real, base))
 	}
 	return b.compute(in)
 }
@@ -158,6 +173,7 @@ func neonCopy(dst, src int) string { return neonEncodings[opOr].with(dst, src, s
 func (neon) compute(in *instruction) []string {
 	number := func(r *register) int { return r.real }
 	dst, src, temps := in.dst.real, names(in.src, number), names(in.temps, number)
+	fcmgt := fcmgt.sized(in.double, sizeBit)
 	// The instructions fmax and fmin treat NaN and −0 otherwise than x86 does, so those compare and select too.
 	choose := func(a, b, c, d int) []string {
 		if dst != c && dst != d {
@@ -183,6 +199,10 @@ func (neon) compute(in *instruction) []string {
 		return choose(src[1], src[0], src[0], src[1])
 	case opIfGreater:
 		return choose(src[0], src[1], src[2], src[3])
+	case opAddFloat, opSub, opMul, opDiv, opSqrt:
+		return lines(neonEncodings[in.op].sized(in.double, sizeBit).with(append([]int{dst}, src...)...))
+	case opNarrow:
+		return lines(fcvtn.with(dst, src[0]))
 	case opMulHigh:
 		return lines(umull.with(temps[0], src[0], src[1]), umull2.with(temps[1], src[0], src[1]), uzp2.with(dst, temps[0], temps[1]))
 	case opShiftLeft:

@@ -7,7 +7,7 @@ import (
 )
 
 // rows holds the kernels that pick and fetch the rows of a batch.
-var rows = []description{{"draw", draw}, {"gather", gather}, {"prefetch", prefetch}}
+var rows = []description{{"draw", draw}, {"gather", gather}, {"copyRows", copyRows}, {"prefetch", prefetch}}
 
 func draw(k *kernel) {
 	const dst, key0, key1, counter, bound = 0, 1, 2, 3, 4
@@ -94,6 +94,24 @@ func transposeSquare(width int, load func(row int) value) []value {
 		}
 	}
 	return out
+}
+
+// copyRows copies whole vectors, and then one that ends with the row, which is args.aColumn bytes into it.
+func copyRows(k *kernel) {
+	row, places, last := k.arg(pointer(0)), k.arg(pointer(2)), k.arg("args_aColumn")
+	k.repeat(k.arg("args_rows"), func() {
+		place := k.loadScalar(opLoadIndex, address{base: places})
+		src, dst := address{base: k.arg(pointer(1)), index: place, scale: 4}, k.sum(row, k.number(0))
+		end := address{base: k.sum(src.base, last), index: place, scale: 4}
+		k.consume(k.arg("args_width"), k.target().width, func() {
+			k.newValue(1).read(opLoadVector, src).write(address{base: dst})
+			k.advance(src.base, k.bytes)
+			k.advance(dst, k.bytes)
+		})
+		k.newValue(1).read(opLoadVector, end).write(address{base: row, index: last, scale: 1})
+		k.addArg(row, "args_stride")
+		k.advance(places, 4)
+	})
 }
 
 // prefetch asks for args.rows cache lines from each of args.width places on.

@@ -40,9 +40,15 @@ func apply(o op, n int, operands ...value) value {
 	return operands[0].k.newValue(vectors).into(o, n, operands...)
 }
 
-func (k *kernel) zero(vectors int) value   { return k.newValue(vectors).into(opZero, 0) }
-func (k *kernel) bits(n uint32) value      { return k.newValue(1).into(opConstant, int(n)) }
-func (k *kernel) constant(x float32) value { return k.bits(math.Float32bits(x)) }
+func (k *kernel) zero(vectors int) value { return k.newValue(vectors).into(opZero, 0) }
+func (k *kernel) bits(n uint32) value    { return k.newValue(1).into(opConstant, int(n)) }
+
+func (k *kernel) constant(x float32) value {
+	if k.double {
+		return k.newValue(1).into(opConstant, int(math.Float64bits(float64(x))))
+	}
+	return k.bits(math.Float32bits(x))
+}
 
 // scalar returns args.scalars[i] in every element.
 func (k *kernel) scalar(i int) value {

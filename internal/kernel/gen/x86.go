@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // x86 is the back end for AVX2 and for AVX-512, which differ in little but their registers.
@@ -72,7 +73,28 @@ var x86Mnemonics = map[op]string{
 	opZipLow32: "VUNPCKLPS", opZipHigh32: "VUNPCKHPS", opZipLow64: "VUNPCKLPD", opZipHigh64: "VUNPCKHPD",
 }
 
+// x86Doubles turns the instructions for float32 into those for float64.
+var x86Doubles = strings.NewReplacer("PS ", "PD ", "SS ", "SD ")
+
 func (b x86) lower(in *instruction, constant func(int) int) []string {
+	code := b.lowerSingle(in, constant)
+	if in.double && in.op != opNarrow {
+		for i := range code {
+			code[i] = x86Doubles.Replace(code[i])
+		}
+	}
+	return code
+}
+
+// half returns the name of a vector register's lower half.
+func (b x86) half(name string) string {
+	if b.wide {
+		return "Y" + name[1:]
+	}
+	return "X" + name[1:]
+}
+
+func (b x86) lowerSingle(in *instruction, constant func(int) int) []string {
 	dst, src, at := b.name(in.dst), names(in.src, b.name), b.address(in.at)
 	switch in.op {
 	case opArg:
@@ -107,6 +129,10 @@ func (b x86) lower(in *instruction, constant func(int) int) []string {
 		return lines(line("VBROADCASTSS", at, dst))
 	case opStore:
 		return lines(line("VMOVUPS", src[0], at))
+	case opStoreHalf:
+		return lines(line("VMOVUPS", b.half(src[0]), at))
+	case opNarrow:
+		return lines(line(map[bool]string{false: "VCVTPD2PSY", true: "VCVTPD2PS"}[b.wide], src[0], b.half(dst)))
 	case opLoadQuad:
 		return b.loadQuad(in.n, at, dst)
 	case opPrefetch:

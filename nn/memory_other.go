@@ -1,5 +1,0 @@
-//go:build !linux
-
-package nn
-
-func preferHugePages([]float32) {}
