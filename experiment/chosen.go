@@ -129,7 +129,7 @@ func (l *ledger) saveKept(en *entry, runs []int) (lost []int, err error) {
 		case kept == nil:
 			lost = append(lost, run)
 		default:
-			err = cmp.Or(err, l.saveNet(id, kept))
+			err = cmp.Or(err, l.saveNet(id, kept.weights))
 		}
 	}
 	return lost, err
@@ -150,13 +150,21 @@ func (l *ledger) repeat(en *entry, runs []int) job {
 // runModel returns the model that one run is, with its test rows.
 func (l *ledger) runModel(en *entry, run int) (heldOut, error) {
 	d := en.planned
+	net := l.nets.journalled[netID{en.key, run}].net(&d.Config, d.Source.Shape())
+	if kept := l.nets.kept[l.byKey[en.key]][run]; kept != nil && kept.fitted != nil {
+		m, err := model.New(d.Data.Schema, kept.fitted.scaling, net)
+		if err == nil {
+			m, err = m.WithDecision(kept.fitted.decision)
+		}
+		return heldOut{m, kept.fitted.test}, err
+	}
 	sets, scaling := d.Source.Draw(l.e.Seed, run)
-	m, err := model.New(d.Data.Schema, scaling, l.nets.journalled[netID{en.key, run}].net(&d.Config, d.Source.Shape()))
+	m, err := model.New(d.Data.Schema, scaling, net)
 	if err != nil {
 		return heldOut{}, err
 	}
 	m, err = m.WithDecision(fitDecision(d, sets[nn.Training], func(set nn.Set) ([]int32, []float64) {
-		return sets[set], predictRows(m, d.Data, sets[set], nil)
+		return sets[set], predictRows(m, d.Data, sets[set])
 	}))
 	return heldOut{m, sets[nn.Test]}, err
 }
@@ -198,7 +206,7 @@ func (l *ledger) describe(ctx context.Context, chosen *record.Chosen) error {
 			return err
 		})
 		parts.Go(func() error {
-			chosen.Predictions = predictions(en.planned.Data, nets)
+			chosen.Predictions = predictions(en.planned.Data, nets, l.options.workers())
 			return nil
 		})
 		chosen.Importance = l.importance(en, chosen.Design, nets)

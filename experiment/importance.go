@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"runexp/experiment/record"
+	"runexp/internal/data/coding"
 	"runexp/internal/metric"
 	"runexp/internal/random"
 	"runexp/internal/stats"
@@ -23,10 +24,44 @@ const (
 
 // A trial is a net with the rows among which a column is shuffled, and its score on them as they are.
 type trial struct {
-	net    heldOut
-	donors []int32
-	figure float64
-	terms  []float64
+	net heldOut
+	// table has those rows at places. They are read once for each column, so few are copied to a table of their own.
+	table     coding.View
+	places    []int32
+	questions *metric.Answers
+	figure    float64
+	terms     []float64
+}
+
+// mostCopied is the most cells in the trials' own tables.
+const mostCopied = 4 << 20
+
+// prepare gives a trial its rows and their right answers.
+func (t *trial) prepare(s *scorer, copies bool) {
+	columns := len(s.data.Schema.Inputs)
+	t.table, t.places, t.questions = s.data.Rows.View(columns), t.net.rows, s.questions(t.net.rows)
+	if !copies {
+		return
+	}
+	values := make([]float64, len(t.places)*columns)
+	t.table.CopyRows(values, t.places, columns)
+	t.table, t.places = coding.ViewOf(values, columns), make([]int32, len(t.places))
+	for i := range t.places {
+		t.places[i] = int32(i)
+	}
+}
+
+// score returns a metric and its terms, with one column shuffled unless that is −1. Each row then takes
+// its value from the next in their random order, so none keeps its own.
+func (t *trial) score(m *metric.Metric, column int) (float64, []float64) {
+	a, terms := *t.questions, make([]float64, len(t.places))
+	a.Outputs = predictChanged(t.net.model, t.table, t.places, func(i int, values []float64) {
+		if column >= 0 {
+			values[column] = t.table.At(t.places[(i+1)%len(t.places)], column)
+		}
+	})
+	decide(&a, t.net.model.Decision())
+	return m.Score(&a, terms), terms
 }
 
 // importance measures how much worse each input column makes the main metric when it is shuffled
@@ -34,15 +69,10 @@ type trial struct {
 func (l *ledger) importance(en *entry, design int, nets []heldOut) []record.Importance {
 	d := &l.e.Designs[design]
 	main, columns := l.e.Data[d.Data].Main(), en.planned.Data.Schema.Inputs
-	score := func(t *trial, s *swap) (float64, []float64) {
-		a, terms := en.scorer.questions(t.net.rows), make([]float64, len(t.net.rows))
-		a.Outputs = predictRows(t.net.model, en.planned.Data, t.net.rows, s)
-		decide(a, t.net.model.Decision())
-		return metric.Named(main.Base).Score(a, terms), terms
-	}
 	trials := drawTrials(nets, l.affordableRows(en, d)/(len(columns)+1), l.e.Seed)
 	for _, t := range trials {
-		t.figure, t.terms = score(t, nil)
+		t.prepare(en.scorer, len(trials)*len(t.net.rows)*len(columns) <= mostCopied)
+		t.figure, t.terms = t.score(metric.Named(main.Base), -1)
 	}
 	trials = slices.DeleteFunc(trials, func(t *trial) bool { return math.IsNaN(t.figure) })
 	if len(trials) == 0 {
@@ -55,7 +85,7 @@ func (l *ledger) importance(en *entry, design int, nets []heldOut) []record.Impo
 			sample := stats.Sample{Overlap: d.Split.Overlap, Freedom: d.Split.Freedom}
 			var blocks []*stats.Blocks
 			for _, t := range trials {
-				figure, terms := score(t, &swap{column, t.donors})
+				figure, terms := t.score(metric.Named(main.Base), column)
 				for i := range terms {
 					terms[i] = main.Sign() * (terms[i] - t.terms[i])
 				}
@@ -105,8 +135,7 @@ func drawTrials(nets []heldOut, rows int, seed uint64) (trials []*trial) {
 		shuffled := slices.Clone(net.rows)
 		draws.Shuffle(shuffled)
 		shuffled = shuffled[:min(len(shuffled), rows/count)]
-		// Each row takes its value from the next in that random order, so none keeps its own.
-		trials = append(trials, &trial{net: heldOut{net.model, shuffled}, donors: slices.Concat(shuffled[1:], shuffled[:1])})
+		trials = append(trials, &trial{net: heldOut{net.model, shuffled}})
 	}
 	return trials
 }

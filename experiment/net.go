@@ -10,8 +10,30 @@ import (
 	"runexp/nn"
 )
 
+// An examined is what a run leaves beside its weights.
+type examined struct {
+	scores *scores
+	fitted fitted
+}
+
+// fitted is what a run has fitted to its rows, and the rows that test it.
+type fitted struct {
+	scaling  *coding.Scaling
+	decision *coding.Decision
+	test     []int32
+}
+
+// bytes is about the memory that f takes. It may be nil.
+func (f *fitted) bytes() int {
+	const perColumn, perInput = 128, 24
+	if f == nil {
+		return 0
+	}
+	return 4*len(f.test) + perColumn*len(f.scaling.Inputs) + perInput*f.scaling.Width()
+}
+
 // examine scores a net that has just been trained, on the worker that trained it.
-func examine(d *spec.PlannedDesign, s *scorer, f *nn.Finished) *scores {
+func examine(d *spec.PlannedDesign, s *scorer, f *nn.Finished) *examined {
 	drawn := f.Problem.Origin.(*split.Drawn)
 	outputs := func(set nn.Set) []float64 {
 		raw := f.Outputs(set, nil)
@@ -23,11 +45,12 @@ func examine(d *spec.PlannedDesign, s *scorer, f *nn.Finished) *scores {
 	if !d.Decision.Likeliest() {
 		choice = fitDecision(d, drawn.Sets[nn.Training], func(set nn.Set) ([]int32, []float64) { return drawn.Sets[set], outputs(set) })
 	}
-	return s.score(f.Result.Run, &drawn.Sets, measured(d, s, f.Result), func(set nn.Set, _ []int32, a *metric.Answers) bool {
+	scored := s.score(f.Result.Run, &drawn.Sets, measured(d, s, f.Result), func(set nn.Set, _ []int32, a *metric.Answers) bool {
 		a.Outputs = outputs(set)
 		decide(a, choice)
 		return true
 	})
+	return &examined{scored, fitted{drawn.Scaling, choice, drawn.Sets[nn.Test]}}
 }
 
 // measured returns the figures that the engine's meters have found, which spares a pass over the

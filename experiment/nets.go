@@ -8,15 +8,19 @@ import (
 	"runexp/nn"
 )
 
-// netBudget limits the weights that are kept in memory in case their design is chosen. It holds the
-// largest net. A net that does not fit is trained again if it is needed.
-const netBudget = nn.MaxWeights
+const (
+	// netBudget limits the weights that are kept in memory in case their design is chosen. It holds the
+	// largest net. A net that does not fit is trained again if it is needed.
+	netBudget = nn.MaxWeights
+	// fittedBudget limits the bytes of what is kept beside them. What does not fit is found again.
+	fittedBudget = 64 << 20
+)
 
 // A netStore keeps the weights that may yet be needed: those of the designs that are still in
 // training, and of the best finished design on each data set.
 type netStore struct {
-	kept map[*entry]map[int]weights // by run
-	room int
+	kept             map[*entry]map[int]*keptRun // by run
+	room, fittedRoom int
 	// best gives the best run so far of each entry whose best run would be the model.
 	best map[*entry]int
 	// leader gives the best finished design by data set.
@@ -54,23 +58,34 @@ func (w weights) net(c *nn.Config, s nn.Shape) *nn.Net {
 }
 
 func newNetStore() netStore {
-	return netStore{map[*entry]map[int]weights{}, netBudget, map[*entry]int{}, map[int]int{}, map[netID]weights{}, map[netID]bool{}}
+	return netStore{map[*entry]map[int]*keptRun{}, netBudget, fittedBudget, map[*entry]int{}, map[int]int{}, map[netID]weights{}, map[netID]bool{}}
 }
 
-func (s *netStore) keep(en *entry, run int, w weights) {
-	if w.count() > s.room {
+// A keptRun is a run's weights with what it has fitted, if there was room for that.
+type keptRun struct {
+	weights weights
+	fitted  *fitted
+}
+
+func (s *netStore) keep(en *entry, result *nn.Result, net func() *nn.Net) {
+	r := &keptRun{weights: weightsOf(net())}
+	if r.weights.count() > s.room {
 		return
 	}
-	if s.kept[en] == nil {
-		s.kept[en] = map[int]weights{}
+	if f := result.Examined.(*examined).fitted; f.bytes() <= s.fittedRoom {
+		f.test = slices.Clone(f.test) // It shares its memory with the other sets.
+		r.fitted = &f
 	}
-	s.kept[en][run] = w
-	s.room -= w.count()
+	if s.kept[en] == nil {
+		s.kept[en] = map[int]*keptRun{}
+	}
+	s.kept[en][result.Run] = r
+	s.room, s.fittedRoom = s.room-r.weights.count(), s.fittedRoom-r.fitted.bytes()
 }
 
 func (s *netStore) drop(en *entry) {
-	for _, w := range s.kept[en] {
-		s.room += w.count()
+	for _, r := range s.kept[en] {
+		s.room, s.fittedRoom = s.room+r.weights.count(), s.fittedRoom+r.fitted.bytes()
 	}
 	delete(s.kept, en)
 }
@@ -86,13 +101,13 @@ func (s *netStore) restart() {
 }
 
 // offerNet keeps the net of a run that has just been trained, if it would be needed were its design chosen.
-func (l *ledger) offerNet(en *entry, run int, net func() *nn.Net) {
+func (l *ledger) offerNet(en *entry, r *nn.Result, net func() *nn.Net) {
 	switch {
-	case en.results[run].Status == nn.Diverged:
+	case r.Status == nn.Diverged:
 	case l.runIsModel(en):
-		l.offerBest(en, run, net)
-	case run < l.shownRuns(en):
-		l.nets.keep(en, run, weightsOf(net()))
+		l.offerBest(en, r, net)
+	case r.Run < l.shownRuns(en):
+		l.nets.keep(en, r, net)
 	}
 	en.left--
 	if en.left == 0 && !l.searching() {
@@ -100,7 +115,8 @@ func (l *ledger) offerNet(en *entry, run int, net func() *nn.Net) {
 	}
 }
 
-func (l *ledger) offerBest(en *entry, run int, net func() *nn.Net) {
+func (l *ledger) offerBest(en *entry, r *nn.Result, net func() *nn.Net) {
+	run := r.Run
 	if best, known := l.nets.best[en]; known {
 		order := en.judge.Standing(en.results[run : run+1]...).Compare(en.judge.Standing(en.results[best : best+1]...))
 		if order > 0 || order == 0 && run > best {
@@ -109,7 +125,7 @@ func (l *ledger) offerBest(en *entry, run int, net func() *nn.Net) {
 	}
 	l.nets.drop(en)
 	l.nets.best[en] = run
-	l.nets.keep(en, run, weightsOf(net()))
+	l.nets.keep(en, r, net)
 }
 
 // compete sets a finished entry's designs against the leaders, and drops the nets of the losers.

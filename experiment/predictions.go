@@ -3,8 +3,11 @@ package experiment
 import (
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"runexp/experiment/model"
 	"runexp/experiment/record"
+	"runexp/internal/data/coding"
 	"runexp/internal/data/dataset"
 )
 
@@ -17,25 +20,20 @@ type heldOut struct {
 // predictBlock is how many rows are predicted at a time.
 const predictBlock = 256
 
-// A swap gives each of some rows the value that one column has in another row.
-type swap struct {
-	column int
-	donors []int32
+// predictRows returns a model's outputs for some rows of its data.
+func predictRows(m *model.Model, data *dataset.Dataset, rows []int32) []float64 {
+	return predictChanged(m, data.Rows.View(len(data.Schema.Inputs)), rows, func(int, []float64) {})
 }
 
-// predictRows returns a model's outputs for some rows of its data, changed by s unless that is nil.
-func predictRows(m *model.Model, data *dataset.Dataset, rows []int32, s *swap) []float64 {
-	columns, width := len(data.Schema.Inputs), data.Schema.Outputs()
+// predictChanged is like predictRows, but first lets change see the values of the i-th of the rows.
+func predictChanged(m *model.Model, table coding.View, rows []int32, change func(i int, values []float64)) []float64 {
+	columns, width := len(m.Schema().Inputs), m.Outputs()
 	inputs, outputs := make([]float64, min(len(rows), predictBlock)*columns), make([]float64, len(rows)*width)
-	view := data.Rows.View(columns)
 	for start := 0; start < len(rows); start += predictBlock {
 		block := rows[start:min(start+predictBlock, len(rows))]
-		for i, row := range block {
-			own := inputs[i*columns:][:columns]
-			copy(own, view.Row(row, own))
-			if s != nil {
-				own[s.column] = view.At(s.donors[start+i], s.column)
-			}
+		table.CopyRows(inputs, block, columns)
+		for i := range block {
+			change(start+i, inputs[i*columns:][:columns])
 		}
 		m.PredictRows(inputs[:len(block)*columns], outputs[start*width:])
 	}
@@ -43,21 +41,28 @@ func predictRows(m *model.Model, data *dataset.Dataset, rows []int32, s *swap) [
 }
 
 // predictions gives each row the answer of the first of the nets to which it is new.
-func predictions(data *dataset.Dataset, nets []heldOut) (p record.Predictions) {
+func predictions(data *dataset.Dataset, nets []heldOut, workers *errgroup.Group) (p record.Predictions) {
 	if len(nets) == 0 {
 		return p
 	}
 	// An answer is a place among the outputs of a net. Nets count from 1 here, so that 0 is none.
 	type answer struct{ net, place int32 }
 	answers, outputs := make([]answer, data.Rows.Len), make([][]float64, len(nets))
+	answered := 0
 	for i, net := range nets {
 		rows := slices.DeleteFunc(slices.Clone(net.rows), func(row int32) bool { return answers[row].net > 0 })
 		for place, row := range rows {
 			answers[row] = answer{int32(i + 1), int32(place)}
 		}
-		outputs[i] = predictRows(net.model, data, rows, nil)
+		answered += len(rows)
+		workers.Go(func() error {
+			outputs[i] = predictRows(net.model, data, rows)
+			return nil
+		})
 	}
+	_ = workers.Wait() // None of them can fail.
 	width := data.Schema.Outputs()
+	p = roomFor(answered, &data.Schema)
 	for row, a := range answers {
 		if a.net == 0 {
 			continue
@@ -72,6 +77,17 @@ func predictions(data *dataset.Dataset, nets []heldOut) (p record.Predictions) {
 		for _, score := range output {
 			p.Scores = append(p.Scores, float32(score))
 		}
+	}
+	return p
+}
+
+// roomFor returns empty predictions that can take so many rows.
+func roomFor(rows int, s *coding.Schema) record.Predictions {
+	p, outputs := record.Predictions{Rows: make([]int, 0, rows)}, rows*s.Outputs()
+	if s.Classify() {
+		p.Class, p.PredictedClass, p.Scores = make([]int, 0, rows), make([]int, 0, rows), make([]float32, 0, outputs)
+	} else {
+		p.Value, p.PredictedValue = make([]float64, 0, outputs), make([]float64, 0, outputs)
 	}
 	return p
 }

@@ -107,7 +107,7 @@ func (l *ledger) finish(en *entry, r *nn.Result, net func() *nn.Net) error {
 		return err
 	}
 	if l.shard.whole() {
-		l.offerNet(en, r.Run, net)
+		l.offerNet(en, r, net)
 	}
 	l.found++
 	l.noteProgress(en, r)
@@ -121,7 +121,7 @@ func recordOf(en *entry, r *nn.Result) (record.Run, []*record.Blocks) {
 		run.BestEpoch, run.Figures = r.Epochs, en.scorer.unknown()
 		return run, nil
 	}
-	s := r.Examined.(*scores)
+	s := r.Examined.(*examined).scores
 	run.Figures = s.figures
 	return run, s.blocks
 }

@@ -118,7 +118,7 @@ func (l *ledger) join(u *forUse, chosen *record.Chosen) (*model.Model, error) {
 	chosen.Run, chosen.Rows, chosen.Members = record.ForUse, len(used), len(survivors)
 	return m.WithDecision(fitDecision(d, used, func(set nn.Set) (rows []int32, scores []float64) {
 		for i, part := range parts {
-			rows, scores = append(rows, sets[i][set]...), append(scores, predictRows(part, d.Data, sets[i][set], nil)...)
+			rows, scores = append(rows, sets[i][set]...), append(scores, predictRows(part, d.Data, sets[i][set])...)
 		}
 		return rows, scores
 	}))

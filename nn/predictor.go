@@ -11,7 +11,8 @@ type Predictor struct {
 	form *form
 	// Each pool holds workspaces for a number of rows, the largest first.
 	pools [3]struct {
-		rows       int
+		// fewest is the least number of rows for which such a workspace is the quickest.
+		fewest     int
 		workspaces sync.Pool
 	}
 }
@@ -20,7 +21,9 @@ type Predictor struct {
 type workspace struct {
 	tile   *tile
 	staged []float32
-	places []int32
+	// rows are the places of the caller's rows, and places those of the staged ones.
+	rows, places []int32
+	copyRows     kernel.RowCopier
 }
 
 // NewPredictor checks that the net's sizes, functions and weights fit together and are finite.
@@ -39,9 +42,9 @@ func NewPredictor(n *Net) (*Predictor, error) {
 		members[i].put(members[i].weights, 0, list)
 	}
 	p := &Predictor{form: f}
-	for i, rows := range []int{64, 16, 1} {
-		p.pools[i].rows = rows
-		p.pools[i].workspaces.New = func() any { return newWorkspace(members, rows) }
+	for i, size := range []struct{ rows, fewest int }{{64, 33}, {16, 4}, {1, 1}} {
+		p.pools[i].fewest = size.fewest
+		p.pools[i].workspaces.New = func() any { return newWorkspace(members, size.rows) }
 	}
 	return p, nil
 }
@@ -49,6 +52,7 @@ func NewPredictor(n *Net) (*Predictor, error) {
 func newWorkspace(members []*network, rows int) *workspace {
 	f := members[0].form
 	w := &workspace{tile: newEnsembleTile(members, rows, false), staged: aligned(rows * f.rowWidth())}
+	w.rows, w.copyRows = kernel.Strided(rows, f.inputs), members[0].kernels.CopyRows(f.inputs, f.rowWidth())
 	w.places = make([]int32, w.tile.width)
 	for row := range rows {
 		w.places[row] = int32(row * f.rowWidth())
@@ -60,26 +64,27 @@ func newWorkspace(members []*network, rows int) *workspace {
 // Predict writes Outputs numbers for each row of Inputs numbers: the same bits as in training.
 // It reuses its memory, so it does not allocate once it has been called.
 func (p *Predictor) Predict(inputs, outputs []float32) {
+	f := p.form
 	for i := range p.pools {
 		pool := &p.pools[i]
-		in, out := pool.rows*p.form.inputs, pool.rows*p.form.outputs
-		if len(inputs) < in {
+		if len(inputs) < pool.fewest*f.inputs {
 			continue
 		}
 		w := pool.workspaces.Get().(*workspace)
-		for ; len(inputs) >= in; inputs, outputs = inputs[in:], outputs[out:] {
-			w.predict(p.form, inputs, outputs)
+		for len(inputs) >= pool.fewest*f.inputs {
+			rows := min(w.tile.examples, len(inputs)/f.inputs)
+			w.predict(inputs, outputs, rows)
+			inputs, outputs = inputs[rows*f.inputs:], outputs[rows*f.outputs:]
 		}
 		pool.workspaces.Put(w)
 	}
 }
 
-func (w *workspace) predict(f *form, inputs, outputs []float32) {
-	t, width, first := w.tile, f.rowWidth(), f.layers[0].reads+1
-	for row := range t.examples {
-		copy(w.staged[row*width+first:(row+1)*width], inputs[row*f.inputs:])
-	}
+// predict answers for the first rows of inputs. The rest of the tile goes through the net too, and is ignored.
+func (w *workspace) predict(inputs, outputs []float32, rows int) {
+	t := w.tile
+	w.copyRows(w.staged[t.net.form.layers[0].reads+1:], inputs, w.rows[:rows])
 	t.gather(w.staged, w.places)
 	t.forward.Run()
-	t.copyOutputs(outputs, t.examples)
+	t.copyOutputs(outputs, rows)
 }

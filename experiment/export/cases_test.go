@@ -133,7 +133,7 @@ func newSample(t *testing.T, r *rand.Rand, net *nn.Net, mix string, classify boo
 	for i := range training {
 		training[i] = int32(i)
 	}
-	scaling := coding.NewLayout(&schema, &table, training, o).Fit(training)
+	scaling := coding.NewLayout(&schema, &table, func() []int32 { return training }, o).Fit(training)
 	for i := range scaling.Inputs {
 		scaling.Inputs[i].Pooled = scaling.Inputs[i].Pooled && r.IntN(2) == 0
 	}

@@ -11,8 +11,10 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -28,6 +30,8 @@ const (
 	format = "runexp-model"
 	// largestFile is above the size of a model with [nn.MaxWeights] weights.
 	largestFile = 1 << 30
+	// weightLength is the room that most weights need.
+	weightLength = len("-0.012345678, ")
 )
 
 // A file is the content of model.json.
@@ -91,6 +95,7 @@ func (m *Model) JSON() ([]byte, error) {
 	}
 
 	// The weights follow with a line for each row, where MarshalIndent would give each number its own.
+	text = slices.Grow(text, weightLength*len(n.Members())*len(slices.Concat(n.Layers...)))
 	text = append(bytes.TrimSuffix(text, []byte("\n}")), ",\n  \"weights\": "...)
 	text = appendLayers(text, n.Layers, f.Net.units(), "\n  ")
 	if len(n.Others) > 0 {
@@ -108,16 +113,38 @@ func appendLayers(text []byte, layers [][]float32, units []int, newline string) 
 	text = append(text, '[')
 	for l, layer := range layers {
 		text = append(text, newline+"  ["...)
-		for row := range slices.Chunk(layer, units[l]) {
-			text = append(append(text, newline...), "    ["...)
-			for _, w := range row {
-				text = append(strconv.AppendFloat(text, float64(w), 'g', -1, 32), ", "...)
-			}
-			text = append(text[:len(text)-2], "],"...)
-		}
+		text = appendRows(text, layer, units[l], newline)
 		text = append(text[:len(text)-1], newline+"  ],"...)
 	}
 	return append(text[:len(text)-1], newline+"]"...)
+}
+
+// appendRows writes a layer's weights, with a comma after each row. Spelling them takes long, so all cores do that.
+func appendRows(text []byte, layer []float32, units int, newline string) []byte {
+	const leastShare = 4096
+	rows := len(layer) / units
+	share := max(leastShare/units, rows/runtime.GOMAXPROCS(0)) + 1
+	parts := make([][]byte, (rows+share-1)/share)
+	var workers sync.WaitGroup
+	for i := range parts {
+		workers.Go(func() {
+			weights := layer[i*share*units : min((i+1)*share, rows)*units]
+			part := make([]byte, 0, len(weights)*weightLength)
+			for row := range slices.Chunk(weights, units) {
+				part = append(append(part, newline...), "    ["...)
+				for _, w := range row {
+					part = append(strconv.AppendFloat(part, float64(w), 'g', -1, 32), ", "...)
+				}
+				part = append(part[:len(part)-2], "],"...)
+			}
+			parts[i] = part
+		})
+	}
+	workers.Wait()
+	for _, part := range parts {
+		text = append(text, part...)
+	}
+	return text
 }
 
 // checksum covers the values and not their spelling, so a model may be reformatted freely.

@@ -34,7 +34,7 @@ func BenchmarkCoding(b *testing.B) {
 		}
 		schema := &Schema{Inputs: make([]Column, columns), Classes: []string{"a", "b"}}
 		for name, o := range map[string]Options{"plain": {Standard: true}, "bins": {Standard: true, SoftBound: 4, Bins: 8}} {
-			layout := NewLayout(schema, table, inOrder, o)
+			layout := NewLayout(schema, table, func() []int32 { return inOrder }, o)
 			scaling := layout.Fit(inOrder)
 			coder := NewCoder(scaling)
 			const window = 256

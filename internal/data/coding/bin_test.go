@@ -34,7 +34,7 @@ func TestAnyTrainingRowsFitTheLayout(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rows := &Rows{Inputs: rapid.SliceOfN(cell, 40, 40).Draw(t, "cells")}
 		o := Options{Standard: rapid.Bool().Draw(t, "standard"), Bins: rapid.IntRange(1, 20).Draw(t, "bins")}
-		layout := NewLayout(&Schema{Inputs: make([]Column, 2), Classes: []string{"a", "b"}}, rows, firstRows(15), o)
+		layout := NewLayout(&Schema{Inputs: make([]Column, 2), Classes: []string{"a", "b"}}, rows, func() []int32 { return firstRows(15) }, o)
 		s := layout.Fit(firstRows(20)[rapid.IntRange(0, 19).Draw(t, "first"):])
 		if s.Width() != layout.Width() {
 			t.Fatalf("%d inputs, want %d", s.Width(), layout.Width())
@@ -64,7 +64,7 @@ func BenchmarkApply(b *testing.B) {
 	table := &Rows{Inputs: draw(rows*columns, func(r *rand.Rand) float64 { return math.Exp(r.NormFloat64()) })}
 	schema := &Schema{Inputs: make([]Column, columns), Classes: []string{"a", "b"}}
 	for name, o := range map[string]Options{"plain": {Standard: true}, "bins": {Standard: true, SoftBound: 4, Bins: 16}} {
-		layout := NewLayout(schema, table, firstRows(rows), o)
+		layout := NewLayout(schema, table, func() []int32 { return firstRows(rows) }, o)
 		b.Run(name+"/fit", func(b *testing.B) {
 			for b.Loop() {
 				layout.Fit(firstRows(rows))

@@ -27,9 +27,14 @@ type Layout struct {
 }
 
 // NewLayout decides from a sample of the rows which columns of numbers get a flag, and how many bins.
-func NewLayout(schema *Schema, rows *Rows, sample []int32, o Options) *Layout {
+// It draws the sample only if there is something to decide.
+func NewLayout(schema *Schema, rows *Rows, draw func() []int32, o Options) *Layout {
 	columns := len(schema.Inputs)
 	l := &Layout{schema: schema, rows: rows, options: o, flags: make([]bool, columns), bins: make([]int, columns)}
+	if rows.Gapless && o.Bins == 0 {
+		return l
+	}
+	sample := draw()
 	all := tallies(schema.Inputs, rows.View(columns), sample)
 	for i, t := range all {
 		l.flags[i] = t.missing > 0 && t.categories == nil
@@ -64,7 +69,7 @@ func (l *Layout) Bins() (n int) {
 
 // Fit returns the scaling of a single set of training rows, which decide the layout too.
 func Fit(schema *Schema, rows *Rows, training []int32, standard bool) *Scaling {
-	return NewLayout(schema, rows, training, Options{Standard: standard}).Fit(training)
+	return NewLayout(schema, rows, func() []int32 { return training }, Options{Standard: standard}).Fit(training)
 }
 
 // Fit fits a [Scaling] on the training rows, and reads no other row.

@@ -28,7 +28,7 @@ func firstRows(n int) []int32 {
 // codedWith fits one column on its training values, and applies it to the others.
 func codedWith(column Column, o Options, training, others []float64) []float32 {
 	schema, rows := &Schema{Inputs: []Column{column}, Classes: []string{"a", "b"}}, firstRows(len(training))
-	s := NewLayout(schema, &Rows{Inputs: training}, rows, o).Fit(rows)
+	s := NewLayout(schema, &Rows{Inputs: training}, func() []int32 { return rows }, o).Fit(rows)
 	inputs := slices.Repeat([]float32{-99}, len(others)*s.Width())
 	NewCoder(s).Apply(others, inputs)
 	return inputs
@@ -163,7 +163,7 @@ func TestTargets(t *testing.T) {
 func TestLogTargets(t *testing.T) {
 	schema, training := &Schema{Inputs: []Column{{}}, Targets: []Column{{}}}, firstRows(2)
 	rows := &Rows{Inputs: make([]float64, 3), Targets: []float64{10, 1000, 1e5}}
-	s := NewLayout(schema, rows, training, Options{Standard: true, LogTargets: true}).Fit(training)
+	s := NewLayout(schema, rows, func() []int32 { return training }, Options{Standard: true, LogTargets: true}).Fit(training)
 	targets, restored := make([]float32, 3), make([]float64, 3)
 	NewCoder(s).Gather(rows, firstRows(3), make([]float32, 3), targets)
 	s.Restore(targets, restored)

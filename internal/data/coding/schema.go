@@ -69,6 +69,8 @@ type Rows struct {
 	// Inputs holds, row after row, a value for each input column: the number, or the index of the
 	// category, or NaN where the cell is missing.
 	Inputs []float64
+	// Gapless promises that no input is missing.
+	Gapless bool
 	// Places, unless it is nil, says that Inputs has longer rows, which other data sets share, and holds
 	// the place of each input column in them. [Rows.View] reads every kind.
 	Places []int

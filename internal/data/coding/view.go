@@ -75,3 +75,11 @@ func (v View) Row(row int32, room []float64) []float64 {
 	}
 	return room[:len(v.places)]
 }
+
+// CopyRows writes the values of some rows, which have so many columns, to dst, one row after another.
+func (v View) CopyRows(dst []float64, rows []int32, columns int) {
+	for i, row := range rows {
+		own := dst[i*columns:][:columns]
+		copy(own, v.Row(row, own))
+	}
+}

@@ -173,6 +173,7 @@ func (s *store) build(ctx context.Context, inputs []*column, omitted []omission)
 	} else if err := s.moveInputs(ctx, d, inputs); err != nil {
 		return nil, err
 	}
+	d.Rows.Gapless = !slices.ContainsFunc(inputs, func(c *column) bool { return c.gaps > 0 })
 	s.describeGoal(g, d)
 	s.describeInputs(inputs)
 	s.describeWild(inputs, d.Rows, "Standard scaling keeps such a cell within bounds, or takes it for missing.")

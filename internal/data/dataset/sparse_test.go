@@ -53,7 +53,7 @@ func wantSameData(t *testing.T, sparse, dense *Dataset) {
 		picked = append(picked, int32(row))
 	}
 	code := func(d *Dataset) (*coding.Scaling, []float32) {
-		scaling := coding.NewLayout(&d.Schema, d.Rows, picked, coding.Options{Standard: true, Bins: 4}).Fit(picked)
+		scaling := coding.NewLayout(&d.Schema, d.Rows, func() []int32 { return picked }, coding.Options{Standard: true, Bins: 4}).Fit(picked)
 		inputs := make([]float32, len(picked)*scaling.Width())
 		coding.NewCoder(scaling).Gather(d.Rows, picked, inputs, make([]float32, len(picked)*d.Schema.Outputs()))
 		return scaling, inputs

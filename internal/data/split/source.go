@@ -58,7 +58,7 @@ func (s *Source) prepare() error {
 	if err := s.checkTargets(); err != nil {
 		return err
 	}
-	s.layout = coding.NewLayout(s.schema, s.rows, s.learnedFrom(layoutSeed), s.options)
+	s.layout = coding.NewLayout(s.schema, s.rows, func() []int32 { return s.learnedFrom(layoutSeed) }, s.options)
 	if width := s.layout.Width(); s.layout.Bins() > 0 && width > file.MaxColumns {
 		return refuse([]string{"bins"}, "with their bins, the columns make %d inputs, and the limit is %d; use fewer bins", width, file.MaxColumns)
 	}
