@@ -152,7 +152,7 @@ func one[T any](t *rapid.T, label string, values ...T) T {
 
 func drawShape(t *rapid.T, training ...int) Shape {
 	s := Shape{
-		Inputs: one(t, "inputs", 1, 2, 5, 19), Outputs: one(t, "outputs", 2, 3, 4, 5), Classify: rapid.Bool().Draw(t, "classify"),
+		Inputs: one(t, "inputs", 1, 2, 5, 19, 52), Outputs: one(t, "outputs", 2, 3, 4, 5), Classify: rapid.Bool().Draw(t, "classify"),
 		Rows:  [3]int{one(t, "training", training...), one(t, "validation", 7, 1, 20), one(t, "test", 5, 0)},
 		Fixed: rapid.Bool().Draw(t, "fixed"),
 	}

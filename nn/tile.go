@@ -49,6 +49,16 @@ func (t *tile) shareInputs() {
 	}
 }
 
+// pickInputs returns a row with a 1 and the inputs for each example, where it is staged. Fetching keeps them up to date.
+func (t *tile) pickInputs() *kernel.Picks {
+	picks, ones, gather := kernel.NewPicks(t.examples), t.net.form.layers[0].reads, t.gather
+	t.gather = func(rows []float32, places []int32) {
+		picks.Set(rows[ones:], places)
+		gather(rows, places)
+	}
+	return picks
+}
+
 // through returns the steps that take the tile's examples through a net with the given weights.
 func (t *tile) through(weights []float32) (program kernel.Program) {
 	n := t.net

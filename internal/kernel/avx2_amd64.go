@@ -78,94 +78,140 @@ var avx2 = Set{Name: "avx2", Width: 8, registers: 16, assembly: func(name string
 		return func() { lanes1x1AVX2(a) }
 	case "broadcast1x1":
 		return func() { broadcast1x1AVX2(a) }
+	case "picked1x1":
+		return func() { picked1x1AVX2(a) }
 	case "lanes1x2":
 		return func() { lanes1x2AVX2(a) }
 	case "broadcast1x2":
 		return func() { broadcast1x2AVX2(a) }
+	case "picked1x2":
+		return func() { picked1x2AVX2(a) }
 	case "lanes1x3":
 		return func() { lanes1x3AVX2(a) }
 	case "broadcast1x3":
 		return func() { broadcast1x3AVX2(a) }
+	case "picked1x3":
+		return func() { picked1x3AVX2(a) }
 	case "lanes1x4":
 		return func() { lanes1x4AVX2(a) }
 	case "broadcast1x4":
 		return func() { broadcast1x4AVX2(a) }
+	case "picked1x4":
+		return func() { picked1x4AVX2(a) }
 	case "lanes1x5":
 		return func() { lanes1x5AVX2(a) }
 	case "broadcast1x5":
 		return func() { broadcast1x5AVX2(a) }
+	case "picked1x5":
+		return func() { picked1x5AVX2(a) }
 	case "lanes1x6":
 		return func() { lanes1x6AVX2(a) }
 	case "broadcast1x6":
 		return func() { broadcast1x6AVX2(a) }
+	case "picked1x6":
+		return func() { picked1x6AVX2(a) }
 	case "lanes1x7":
 		return func() { lanes1x7AVX2(a) }
 	case "broadcast1x7":
 		return func() { broadcast1x7AVX2(a) }
+	case "picked1x7":
+		return func() { picked1x7AVX2(a) }
 	case "lanes2x1":
 		return func() { lanes2x1AVX2(a) }
 	case "broadcast2x1":
 		return func() { broadcast2x1AVX2(a) }
+	case "picked2x1":
+		return func() { picked2x1AVX2(a) }
 	case "lanes2x2":
 		return func() { lanes2x2AVX2(a) }
 	case "broadcast2x2":
 		return func() { broadcast2x2AVX2(a) }
+	case "picked2x2":
+		return func() { picked2x2AVX2(a) }
 	case "lanes2x3":
 		return func() { lanes2x3AVX2(a) }
 	case "broadcast2x3":
 		return func() { broadcast2x3AVX2(a) }
+	case "picked2x3":
+		return func() { picked2x3AVX2(a) }
 	case "lanes2x4":
 		return func() { lanes2x4AVX2(a) }
 	case "broadcast2x4":
 		return func() { broadcast2x4AVX2(a) }
+	case "picked2x4":
+		return func() { picked2x4AVX2(a) }
 	case "lanes3x1":
 		return func() { lanes3x1AVX2(a) }
 	case "broadcast3x1":
 		return func() { broadcast3x1AVX2(a) }
+	case "picked3x1":
+		return func() { picked3x1AVX2(a) }
 	case "lanes3x2":
 		return func() { lanes3x2AVX2(a) }
 	case "broadcast3x2":
 		return func() { broadcast3x2AVX2(a) }
+	case "picked3x2":
+		return func() { picked3x2AVX2(a) }
 	case "lanes3x3":
 		return func() { lanes3x3AVX2(a) }
 	case "broadcast3x3":
 		return func() { broadcast3x3AVX2(a) }
+	case "picked3x3":
+		return func() { picked3x3AVX2(a) }
 	case "lanes4x1":
 		return func() { lanes4x1AVX2(a) }
 	case "broadcast4x1":
 		return func() { broadcast4x1AVX2(a) }
+	case "picked4x1":
+		return func() { picked4x1AVX2(a) }
 	case "lanes4x2":
 		return func() { lanes4x2AVX2(a) }
 	case "broadcast4x2":
 		return func() { broadcast4x2AVX2(a) }
+	case "picked4x2":
+		return func() { picked4x2AVX2(a) }
 	case "lanes4x3":
 		return func() { lanes4x3AVX2(a) }
 	case "broadcast4x3":
 		return func() { broadcast4x3AVX2(a) }
+	case "picked4x3":
+		return func() { picked4x3AVX2(a) }
 	case "lanes5x1":
 		return func() { lanes5x1AVX2(a) }
 	case "broadcast5x1":
 		return func() { broadcast5x1AVX2(a) }
+	case "picked5x1":
+		return func() { picked5x1AVX2(a) }
 	case "lanes5x2":
 		return func() { lanes5x2AVX2(a) }
 	case "broadcast5x2":
 		return func() { broadcast5x2AVX2(a) }
+	case "picked5x2":
+		return func() { picked5x2AVX2(a) }
 	case "lanes6x1":
 		return func() { lanes6x1AVX2(a) }
 	case "broadcast6x1":
 		return func() { broadcast6x1AVX2(a) }
+	case "picked6x1":
+		return func() { picked6x1AVX2(a) }
 	case "lanes6x2":
 		return func() { lanes6x2AVX2(a) }
 	case "broadcast6x2":
 		return func() { broadcast6x2AVX2(a) }
+	case "picked6x2":
+		return func() { picked6x2AVX2(a) }
 	case "lanes7x1":
 		return func() { lanes7x1AVX2(a) }
 	case "broadcast7x1":
 		return func() { broadcast7x1AVX2(a) }
+	case "picked7x1":
+		return func() { picked7x1AVX2(a) }
 	case "lanes8x1":
 		return func() { lanes8x1AVX2(a) }
 	case "broadcast8x1":
 		return func() { broadcast8x1AVX2(a) }
+	case "picked8x1":
+		return func() { picked8x1AVX2(a) }
 	}
 	return nil
 }}
@@ -282,10 +328,16 @@ func lanes1x1AVX2(a *args)
 func broadcast1x1AVX2(a *args)
 
 //go:noescape
+func picked1x1AVX2(a *args)
+
+//go:noescape
 func lanes1x2AVX2(a *args)
 
 //go:noescape
 func broadcast1x2AVX2(a *args)
+
+//go:noescape
+func picked1x2AVX2(a *args)
 
 //go:noescape
 func lanes1x3AVX2(a *args)
@@ -294,10 +346,16 @@ func lanes1x3AVX2(a *args)
 func broadcast1x3AVX2(a *args)
 
 //go:noescape
+func picked1x3AVX2(a *args)
+
+//go:noescape
 func lanes1x4AVX2(a *args)
 
 //go:noescape
 func broadcast1x4AVX2(a *args)
+
+//go:noescape
+func picked1x4AVX2(a *args)
 
 //go:noescape
 func lanes1x5AVX2(a *args)
@@ -306,10 +364,16 @@ func lanes1x5AVX2(a *args)
 func broadcast1x5AVX2(a *args)
 
 //go:noescape
+func picked1x5AVX2(a *args)
+
+//go:noescape
 func lanes1x6AVX2(a *args)
 
 //go:noescape
 func broadcast1x6AVX2(a *args)
+
+//go:noescape
+func picked1x6AVX2(a *args)
 
 //go:noescape
 func lanes1x7AVX2(a *args)
@@ -318,10 +382,16 @@ func lanes1x7AVX2(a *args)
 func broadcast1x7AVX2(a *args)
 
 //go:noescape
+func picked1x7AVX2(a *args)
+
+//go:noescape
 func lanes2x1AVX2(a *args)
 
 //go:noescape
 func broadcast2x1AVX2(a *args)
+
+//go:noescape
+func picked2x1AVX2(a *args)
 
 //go:noescape
 func lanes2x2AVX2(a *args)
@@ -330,10 +400,16 @@ func lanes2x2AVX2(a *args)
 func broadcast2x2AVX2(a *args)
 
 //go:noescape
+func picked2x2AVX2(a *args)
+
+//go:noescape
 func lanes2x3AVX2(a *args)
 
 //go:noescape
 func broadcast2x3AVX2(a *args)
+
+//go:noescape
+func picked2x3AVX2(a *args)
 
 //go:noescape
 func lanes2x4AVX2(a *args)
@@ -342,10 +418,16 @@ func lanes2x4AVX2(a *args)
 func broadcast2x4AVX2(a *args)
 
 //go:noescape
+func picked2x4AVX2(a *args)
+
+//go:noescape
 func lanes3x1AVX2(a *args)
 
 //go:noescape
 func broadcast3x1AVX2(a *args)
+
+//go:noescape
+func picked3x1AVX2(a *args)
 
 //go:noescape
 func lanes3x2AVX2(a *args)
@@ -354,10 +436,16 @@ func lanes3x2AVX2(a *args)
 func broadcast3x2AVX2(a *args)
 
 //go:noescape
+func picked3x2AVX2(a *args)
+
+//go:noescape
 func lanes3x3AVX2(a *args)
 
 //go:noescape
 func broadcast3x3AVX2(a *args)
+
+//go:noescape
+func picked3x3AVX2(a *args)
 
 //go:noescape
 func lanes4x1AVX2(a *args)
@@ -366,10 +454,16 @@ func lanes4x1AVX2(a *args)
 func broadcast4x1AVX2(a *args)
 
 //go:noescape
+func picked4x1AVX2(a *args)
+
+//go:noescape
 func lanes4x2AVX2(a *args)
 
 //go:noescape
 func broadcast4x2AVX2(a *args)
+
+//go:noescape
+func picked4x2AVX2(a *args)
 
 //go:noescape
 func lanes4x3AVX2(a *args)
@@ -378,10 +472,16 @@ func lanes4x3AVX2(a *args)
 func broadcast4x3AVX2(a *args)
 
 //go:noescape
+func picked4x3AVX2(a *args)
+
+//go:noescape
 func lanes5x1AVX2(a *args)
 
 //go:noescape
 func broadcast5x1AVX2(a *args)
+
+//go:noescape
+func picked5x1AVX2(a *args)
 
 //go:noescape
 func lanes5x2AVX2(a *args)
@@ -390,10 +490,16 @@ func lanes5x2AVX2(a *args)
 func broadcast5x2AVX2(a *args)
 
 //go:noescape
+func picked5x2AVX2(a *args)
+
+//go:noescape
 func lanes6x1AVX2(a *args)
 
 //go:noescape
 func broadcast6x1AVX2(a *args)
+
+//go:noescape
+func picked6x1AVX2(a *args)
 
 //go:noescape
 func lanes6x2AVX2(a *args)
@@ -402,13 +508,22 @@ func lanes6x2AVX2(a *args)
 func broadcast6x2AVX2(a *args)
 
 //go:noescape
+func picked6x2AVX2(a *args)
+
+//go:noescape
 func lanes7x1AVX2(a *args)
 
 //go:noescape
 func broadcast7x1AVX2(a *args)
 
 //go:noescape
+func picked7x1AVX2(a *args)
+
+//go:noescape
 func lanes8x1AVX2(a *args)
 
 //go:noescape
 func broadcast8x1AVX2(a *args)
+
+//go:noescape
+func picked8x1AVX2(a *args)

@@ -3283,10 +3283,10 @@ l2:
 	MOVQ (args_rows)(DI), SI
 l3:
 	VMOVUPS 0(DX), Y1
+	ADDQ (args_bRow)(DI), DX
 	VMOVUPS 0(CX), Y2
 	VFMADD231PS Y2, Y1, Y0
 	ADDQ (args_aColumn)(DI), CX
-	ADDQ (args_bRow)(DI), DX
 	DECQ SI
 	JNZ l3
 	MOVQ 16(AX), CX
@@ -3321,10 +3321,54 @@ l2:
 	MOVQ (args_rows)(DI), SI
 l3:
 	VMOVUPS 0(DX), Y1
+	ADDQ (args_bRow)(DI), DX
 	VBROADCASTSS 0(CX), Y2
 	VFMADD231PS Y2, Y1, Y0
 	ADDQ (args_aColumn)(DI), CX
+	DECQ SI
+	JNZ l3
+	MOVQ 16(AX), CX
+	MOVQ (args_cColumn)(DI), DX
+	VMOVUPS Y0, 0(CX)
+	ADDQ (args_stride)(DI), CX
+	ADDQ $24, AX
+	DECQ BX
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked1x1AVX2(a *args)
+TEXT ·picked1x1AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	MOVQ (args_width)(DI), BX
+l1:
+	VXORPS Y0, Y0, Y0
+	MOVQ (args_accumulate)(DI), CX
+	CMPQ CX, $1
+	JLT l2
+	MOVQ 16(AX), CX
+	MOVQ (args_cColumn)(DI), DX
+	VMOVUPS 0(CX), Y0
+	ADDQ (args_stride)(DI), CX
+l2:
+	MOVQ 0(AX), CX
+	MOVQ 8(AX), DX
+	MOVQ (args_pointers+8)(DI), SI
+	MOVQ 0(DX), DX
+	MOVQ 0(SI), R8
+	LEAQ (DX)(R8*1), R8
+	MOVQ 8(SI), DX
 	ADDQ (args_bRow)(DI), DX
+	MOVQ (args_rows)(DI), SI
+l3:
+	MOVL 0(DX), R9
+	VMOVUPS 0(R8)(R9*4), Y1
+	ADDQ $4, DX
+	VBROADCASTSS 0(CX), Y2
+	VFMADD231PS Y2, Y1, Y0
+	ADDQ (args_aColumn)(DI), CX
 	DECQ SI
 	JNZ l3
 	MOVQ 16(AX), CX
@@ -3362,11 +3406,11 @@ l2:
 l3:
 	VMOVUPS 0(SI), Y2
 	VMOVUPS 0(SI)(BX*1), Y3
+	ADDQ (args_bRow)(DI), SI
 	VMOVUPS 0(DX), Y4
 	VFMADD231PS Y4, Y2, Y0
 	VFMADD231PS Y4, Y3, Y1
 	ADDQ (args_aColumn)(DI), DX
-	ADDQ (args_bRow)(DI), SI
 	DECQ R8
 	JNZ l3
 	MOVQ 16(AX), DX
@@ -3405,11 +3449,11 @@ l2:
 l3:
 	VMOVUPS 0(SI), Y2
 	VMOVUPS 0(SI)(BX*1), Y3
+	ADDQ (args_bRow)(DI), SI
 	VBROADCASTSS 0(DX), Y4
 	VFMADD231PS Y4, Y2, Y0
 	VFMADD231PS Y4, Y3, Y1
 	ADDQ (args_aColumn)(DI), DX
-	ADDQ (args_bRow)(DI), SI
 	DECQ R8
 	JNZ l3
 	MOVQ 16(AX), DX
@@ -3419,6 +3463,55 @@ l3:
 	ADDQ (args_stride)(DI), DX
 	ADDQ $24, AX
 	DECQ CX
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked1x2AVX2(a *args)
+TEXT ·picked1x2AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	MOVQ (args_width)(DI), BX
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ (args_accumulate)(DI), CX
+	CMPQ CX, $1
+	JLT l2
+	MOVQ 16(AX), CX
+	MOVQ (args_cColumn)(DI), DX
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 0(CX)(DX*1), Y1
+	ADDQ (args_stride)(DI), CX
+l2:
+	MOVQ 0(AX), CX
+	MOVQ 8(AX), DX
+	MOVQ (args_pointers+8)(DI), SI
+	MOVQ 0(DX), DX
+	MOVQ 0(SI), R8
+	LEAQ (DX)(R8*1), R8
+	MOVQ 8(SI), DX
+	ADDQ (args_bRow)(DI), DX
+	MOVQ (args_rows)(DI), SI
+l3:
+	MOVL 0(DX), R9
+	VMOVUPS 0(R8)(R9*4), Y2
+	VMOVUPS 32(R8)(R9*4), Y3
+	ADDQ $4, DX
+	VBROADCASTSS 0(CX), Y4
+	VFMADD231PS Y4, Y2, Y0
+	VFMADD231PS Y4, Y3, Y1
+	ADDQ (args_aColumn)(DI), CX
+	DECQ SI
+	JNZ l3
+	MOVQ 16(AX), CX
+	MOVQ (args_cColumn)(DI), DX
+	VMOVUPS Y0, 0(CX)
+	VMOVUPS Y1, 0(CX)(DX*1)
+	ADDQ (args_stride)(DI), CX
+	ADDQ $24, AX
+	DECQ BX
 	JNZ l1
 	VZEROUPPER
 	RET
@@ -3451,12 +3544,12 @@ l3:
 	VMOVUPS 0(SI), Y3
 	VMOVUPS 0(SI)(BX*1), Y4
 	VMOVUPS 0(SI)(BX*2), Y5
+	ADDQ (args_bRow)(DI), SI
 	VMOVUPS 0(DX), Y6
 	VFMADD231PS Y6, Y3, Y0
 	VFMADD231PS Y6, Y4, Y1
 	VFMADD231PS Y6, Y5, Y2
 	ADDQ (args_aColumn)(DI), DX
-	ADDQ (args_bRow)(DI), SI
 	DECQ R8
 	JNZ l3
 	MOVQ 16(AX), DX
@@ -3499,12 +3592,12 @@ l3:
 	VMOVUPS 0(SI), Y3
 	VMOVUPS 0(SI)(BX*1), Y4
 	VMOVUPS 0(SI)(BX*2), Y5
+	ADDQ (args_bRow)(DI), SI
 	VBROADCASTSS 0(DX), Y6
 	VFMADD231PS Y6, Y3, Y0
 	VFMADD231PS Y6, Y4, Y1
 	VFMADD231PS Y6, Y5, Y2
 	ADDQ (args_aColumn)(DI), DX
-	ADDQ (args_bRow)(DI), SI
 	DECQ R8
 	JNZ l3
 	MOVQ 16(AX), DX
@@ -3515,6 +3608,60 @@ l3:
 	ADDQ (args_stride)(DI), DX
 	ADDQ $24, AX
 	DECQ CX
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked1x3AVX2(a *args)
+TEXT ·picked1x3AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	MOVQ (args_width)(DI), BX
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ (args_accumulate)(DI), CX
+	CMPQ CX, $1
+	JLT l2
+	MOVQ 16(AX), CX
+	MOVQ (args_cColumn)(DI), DX
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 0(CX)(DX*1), Y1
+	VMOVUPS 0(CX)(DX*2), Y2
+	ADDQ (args_stride)(DI), CX
+l2:
+	MOVQ 0(AX), CX
+	MOVQ 8(AX), DX
+	MOVQ (args_pointers+8)(DI), SI
+	MOVQ 0(DX), DX
+	MOVQ 0(SI), R8
+	LEAQ (DX)(R8*1), R8
+	MOVQ 8(SI), DX
+	ADDQ (args_bRow)(DI), DX
+	MOVQ (args_rows)(DI), SI
+l3:
+	MOVL 0(DX), R9
+	VMOVUPS 0(R8)(R9*4), Y3
+	VMOVUPS 32(R8)(R9*4), Y4
+	VMOVUPS 64(R8)(R9*4), Y5
+	ADDQ $4, DX
+	VBROADCASTSS 0(CX), Y6
+	VFMADD231PS Y6, Y3, Y0
+	VFMADD231PS Y6, Y4, Y1
+	VFMADD231PS Y6, Y5, Y2
+	ADDQ (args_aColumn)(DI), CX
+	DECQ SI
+	JNZ l3
+	MOVQ 16(AX), CX
+	MOVQ (args_cColumn)(DI), DX
+	VMOVUPS Y0, 0(CX)
+	VMOVUPS Y1, 0(CX)(DX*1)
+	VMOVUPS Y2, 0(CX)(DX*2)
+	ADDQ (args_stride)(DI), CX
+	ADDQ $24, AX
+	DECQ BX
 	JNZ l1
 	VZEROUPPER
 	RET
@@ -3554,13 +3701,13 @@ l3:
 	VMOVUPS 0(R8)(BX*1), Y5
 	VMOVUPS 0(R8)(BX*2), Y6
 	VMOVUPS 0(R8)(CX*1), Y7
+	ADDQ (args_bRow)(DI), R8
 	VMOVUPS 0(SI), Y8
 	VFMADD231PS Y8, Y4, Y0
 	VFMADD231PS Y8, Y5, Y1
 	VFMADD231PS Y8, Y6, Y2
 	VFMADD231PS Y8, Y7, Y3
 	ADDQ (args_aColumn)(DI), SI
-	ADDQ (args_bRow)(DI), R8
 	DECQ R9
 	JNZ l3
 	MOVQ 16(AX), SI
@@ -3613,13 +3760,13 @@ l3:
 	VMOVUPS 0(R8)(BX*1), Y5
 	VMOVUPS 0(R8)(BX*2), Y6
 	VMOVUPS 0(R8)(CX*1), Y7
+	ADDQ (args_bRow)(DI), R8
 	VBROADCASTSS 0(SI), Y8
 	VFMADD231PS Y8, Y4, Y0
 	VFMADD231PS Y8, Y5, Y1
 	VFMADD231PS Y8, Y6, Y2
 	VFMADD231PS Y8, Y7, Y3
 	ADDQ (args_aColumn)(DI), SI
-	ADDQ (args_bRow)(DI), R8
 	DECQ R9
 	JNZ l3
 	MOVQ 16(AX), SI
@@ -3633,6 +3780,69 @@ l3:
 	ADDQ (args_stride)(DI), SI
 	ADDQ $24, AX
 	DECQ DX
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked1x4AVX2(a *args)
+TEXT ·picked1x4AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	MOVQ (args_width)(DI), BX
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ (args_accumulate)(DI), CX
+	CMPQ CX, $1
+	JLT l2
+	MOVQ 16(AX), CX
+	MOVQ (args_cColumn)(DI), DX
+	LEAQ (DX)(DX*1), SI
+	LEAQ (SI)(DX*1), SI
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 0(CX)(DX*1), Y1
+	VMOVUPS 0(CX)(DX*2), Y2
+	VMOVUPS 0(CX)(SI*1), Y3
+	ADDQ (args_stride)(DI), CX
+l2:
+	MOVQ 0(AX), CX
+	MOVQ 8(AX), DX
+	MOVQ (args_pointers+8)(DI), SI
+	MOVQ 0(DX), DX
+	MOVQ 0(SI), R8
+	LEAQ (DX)(R8*1), R8
+	MOVQ 8(SI), DX
+	ADDQ (args_bRow)(DI), DX
+	MOVQ (args_rows)(DI), SI
+l3:
+	MOVL 0(DX), R9
+	VMOVUPS 0(R8)(R9*4), Y4
+	VMOVUPS 32(R8)(R9*4), Y5
+	VMOVUPS 64(R8)(R9*4), Y6
+	VMOVUPS 96(R8)(R9*4), Y7
+	ADDQ $4, DX
+	VBROADCASTSS 0(CX), Y8
+	VFMADD231PS Y8, Y4, Y0
+	VFMADD231PS Y8, Y5, Y1
+	VFMADD231PS Y8, Y6, Y2
+	VFMADD231PS Y8, Y7, Y3
+	ADDQ (args_aColumn)(DI), CX
+	DECQ SI
+	JNZ l3
+	MOVQ 16(AX), CX
+	MOVQ (args_cColumn)(DI), DX
+	LEAQ (DX)(DX*1), SI
+	LEAQ (SI)(DX*1), SI
+	VMOVUPS Y0, 0(CX)
+	VMOVUPS Y1, 0(CX)(DX*1)
+	VMOVUPS Y2, 0(CX)(DX*2)
+	VMOVUPS Y3, 0(CX)(SI*1)
+	ADDQ (args_stride)(DI), CX
+	ADDQ $24, AX
+	DECQ BX
 	JNZ l1
 	VZEROUPPER
 	RET
@@ -3675,6 +3885,7 @@ l3:
 	VMOVUPS 0(R8)(BX*2), Y7
 	VMOVUPS 0(R8)(CX*1), Y8
 	VMOVUPS 0(R8)(BX*4), Y9
+	ADDQ (args_bRow)(DI), R8
 	VMOVUPS 0(SI), Y10
 	VFMADD231PS Y10, Y5, Y0
 	VFMADD231PS Y10, Y6, Y1
@@ -3682,7 +3893,6 @@ l3:
 	VFMADD231PS Y10, Y8, Y3
 	VFMADD231PS Y10, Y9, Y4
 	ADDQ (args_aColumn)(DI), SI
-	ADDQ (args_bRow)(DI), R8
 	DECQ R9
 	JNZ l3
 	MOVQ 16(AX), SI
@@ -3739,6 +3949,7 @@ l3:
 	VMOVUPS 0(R8)(BX*2), Y7
 	VMOVUPS 0(R8)(CX*1), Y8
 	VMOVUPS 0(R8)(BX*4), Y9
+	ADDQ (args_bRow)(DI), R8
 	VBROADCASTSS 0(SI), Y10
 	VFMADD231PS Y10, Y5, Y0
 	VFMADD231PS Y10, Y6, Y1
@@ -3746,7 +3957,6 @@ l3:
 	VFMADD231PS Y10, Y8, Y3
 	VFMADD231PS Y10, Y9, Y4
 	ADDQ (args_aColumn)(DI), SI
-	ADDQ (args_bRow)(DI), R8
 	DECQ R9
 	JNZ l3
 	MOVQ 16(AX), SI
@@ -3761,6 +3971,74 @@ l3:
 	ADDQ (args_stride)(DI), SI
 	ADDQ $24, AX
 	DECQ DX
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked1x5AVX2(a *args)
+TEXT ·picked1x5AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	MOVQ (args_width)(DI), BX
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ (args_accumulate)(DI), CX
+	CMPQ CX, $1
+	JLT l2
+	MOVQ 16(AX), CX
+	MOVQ (args_cColumn)(DI), DX
+	LEAQ (DX)(DX*1), SI
+	LEAQ (SI)(DX*1), SI
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 0(CX)(DX*1), Y1
+	VMOVUPS 0(CX)(DX*2), Y2
+	VMOVUPS 0(CX)(SI*1), Y3
+	VMOVUPS 0(CX)(DX*4), Y4
+	ADDQ (args_stride)(DI), CX
+l2:
+	MOVQ 0(AX), CX
+	MOVQ 8(AX), DX
+	MOVQ (args_pointers+8)(DI), SI
+	MOVQ 0(DX), DX
+	MOVQ 0(SI), R8
+	LEAQ (DX)(R8*1), R8
+	MOVQ 8(SI), DX
+	ADDQ (args_bRow)(DI), DX
+	MOVQ (args_rows)(DI), SI
+l3:
+	MOVL 0(DX), R9
+	VMOVUPS 0(R8)(R9*4), Y5
+	VMOVUPS 32(R8)(R9*4), Y6
+	VMOVUPS 64(R8)(R9*4), Y7
+	VMOVUPS 96(R8)(R9*4), Y8
+	VMOVUPS 128(R8)(R9*4), Y9
+	ADDQ $4, DX
+	VBROADCASTSS 0(CX), Y10
+	VFMADD231PS Y10, Y5, Y0
+	VFMADD231PS Y10, Y6, Y1
+	VFMADD231PS Y10, Y7, Y2
+	VFMADD231PS Y10, Y8, Y3
+	VFMADD231PS Y10, Y9, Y4
+	ADDQ (args_aColumn)(DI), CX
+	DECQ SI
+	JNZ l3
+	MOVQ 16(AX), CX
+	MOVQ (args_cColumn)(DI), DX
+	LEAQ (DX)(DX*1), SI
+	LEAQ (SI)(DX*1), SI
+	VMOVUPS Y0, 0(CX)
+	VMOVUPS Y1, 0(CX)(DX*1)
+	VMOVUPS Y2, 0(CX)(DX*2)
+	VMOVUPS Y3, 0(CX)(SI*1)
+	VMOVUPS Y4, 0(CX)(DX*4)
+	ADDQ (args_stride)(DI), CX
+	ADDQ $24, AX
+	DECQ BX
 	JNZ l1
 	VZEROUPPER
 	RET
@@ -3810,6 +4088,7 @@ l3:
 	VMOVUPS 0(R9)(CX*1), Y9
 	VMOVUPS 0(R9)(BX*4), Y10
 	VMOVUPS 0(R9)(DX*1), Y11
+	ADDQ (args_bRow)(DI), R9
 	VMOVUPS 0(R8), Y12
 	VFMADD231PS Y12, Y6, Y0
 	VFMADD231PS Y12, Y7, Y1
@@ -3818,7 +4097,6 @@ l3:
 	VFMADD231PS Y12, Y10, Y4
 	VFMADD231PS Y12, Y11, Y5
 	ADDQ (args_aColumn)(DI), R8
-	ADDQ (args_bRow)(DI), R9
 	DECQ R10
 	JNZ l3
 	MOVQ 16(AX), R8
@@ -3885,6 +4163,7 @@ l3:
 	VMOVUPS 0(R9)(CX*1), Y9
 	VMOVUPS 0(R9)(BX*4), Y10
 	VMOVUPS 0(R9)(DX*1), Y11
+	ADDQ (args_bRow)(DI), R9
 	VBROADCASTSS 0(R8), Y12
 	VFMADD231PS Y12, Y6, Y0
 	VFMADD231PS Y12, Y7, Y1
@@ -3893,7 +4172,6 @@ l3:
 	VFMADD231PS Y12, Y10, Y4
 	VFMADD231PS Y12, Y11, Y5
 	ADDQ (args_aColumn)(DI), R8
-	ADDQ (args_bRow)(DI), R9
 	DECQ R10
 	JNZ l3
 	MOVQ 16(AX), R8
@@ -3911,6 +4189,83 @@ l3:
 	ADDQ (args_stride)(DI), R8
 	ADDQ $24, AX
 	DECQ SI
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked1x6AVX2(a *args)
+TEXT ·picked1x6AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	MOVQ (args_width)(DI), BX
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ (args_accumulate)(DI), CX
+	CMPQ CX, $1
+	JLT l2
+	MOVQ 16(AX), CX
+	MOVQ (args_cColumn)(DI), DX
+	LEAQ (DX)(DX*1), SI
+	LEAQ (SI)(DX*1), SI
+	LEAQ (SI)(DX*1), R8
+	LEAQ (R8)(DX*1), R8
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 0(CX)(DX*1), Y1
+	VMOVUPS 0(CX)(DX*2), Y2
+	VMOVUPS 0(CX)(SI*1), Y3
+	VMOVUPS 0(CX)(DX*4), Y4
+	VMOVUPS 0(CX)(R8*1), Y5
+	ADDQ (args_stride)(DI), CX
+l2:
+	MOVQ 0(AX), CX
+	MOVQ 8(AX), DX
+	MOVQ (args_pointers+8)(DI), SI
+	MOVQ 0(DX), DX
+	MOVQ 0(SI), R8
+	LEAQ (DX)(R8*1), R8
+	MOVQ 8(SI), DX
+	ADDQ (args_bRow)(DI), DX
+	MOVQ (args_rows)(DI), SI
+l3:
+	MOVL 0(DX), R9
+	VMOVUPS 0(R8)(R9*4), Y6
+	VMOVUPS 32(R8)(R9*4), Y7
+	VMOVUPS 64(R8)(R9*4), Y8
+	VMOVUPS 96(R8)(R9*4), Y9
+	VMOVUPS 128(R8)(R9*4), Y10
+	VMOVUPS 160(R8)(R9*4), Y11
+	ADDQ $4, DX
+	VBROADCASTSS 0(CX), Y12
+	VFMADD231PS Y12, Y6, Y0
+	VFMADD231PS Y12, Y7, Y1
+	VFMADD231PS Y12, Y8, Y2
+	VFMADD231PS Y12, Y9, Y3
+	VFMADD231PS Y12, Y10, Y4
+	VFMADD231PS Y12, Y11, Y5
+	ADDQ (args_aColumn)(DI), CX
+	DECQ SI
+	JNZ l3
+	MOVQ 16(AX), CX
+	MOVQ (args_cColumn)(DI), DX
+	LEAQ (DX)(DX*1), SI
+	LEAQ (SI)(DX*1), SI
+	LEAQ (SI)(DX*1), R8
+	LEAQ (R8)(DX*1), R8
+	VMOVUPS Y0, 0(CX)
+	VMOVUPS Y1, 0(CX)(DX*1)
+	VMOVUPS Y2, 0(CX)(DX*2)
+	VMOVUPS Y3, 0(CX)(SI*1)
+	VMOVUPS Y4, 0(CX)(DX*4)
+	VMOVUPS Y5, 0(CX)(R8*1)
+	ADDQ (args_stride)(DI), CX
+	ADDQ $24, AX
+	DECQ BX
 	JNZ l1
 	VZEROUPPER
 	RET
@@ -3963,6 +4318,7 @@ l3:
 	VMOVUPS 0(R9)(BX*4), Y11
 	VMOVUPS 0(R9)(DX*1), Y12
 	VMOVUPS 0(R9)(CX*2), Y13
+	ADDQ (args_bRow)(DI), R9
 	VMOVUPS 0(R8), Y14
 	VFMADD231PS Y14, Y7, Y0
 	VFMADD231PS Y14, Y8, Y1
@@ -3972,7 +4328,6 @@ l3:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y6
 	ADDQ (args_aColumn)(DI), R8
-	ADDQ (args_bRow)(DI), R9
 	DECQ R10
 	JNZ l3
 	MOVQ 16(AX), R8
@@ -4043,6 +4398,7 @@ l3:
 	VMOVUPS 0(R9)(BX*4), Y11
 	VMOVUPS 0(R9)(DX*1), Y12
 	VMOVUPS 0(R9)(CX*2), Y13
+	ADDQ (args_bRow)(DI), R9
 	VBROADCASTSS 0(R8), Y14
 	VFMADD231PS Y14, Y7, Y0
 	VFMADD231PS Y14, Y8, Y1
@@ -4052,7 +4408,6 @@ l3:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y6
 	ADDQ (args_aColumn)(DI), R8
-	ADDQ (args_bRow)(DI), R9
 	DECQ R10
 	JNZ l3
 	MOVQ 16(AX), R8
@@ -4071,6 +4426,88 @@ l3:
 	ADDQ (args_stride)(DI), R8
 	ADDQ $24, AX
 	DECQ SI
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked1x7AVX2(a *args)
+TEXT ·picked1x7AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	MOVQ (args_width)(DI), BX
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ (args_accumulate)(DI), CX
+	CMPQ CX, $1
+	JLT l2
+	MOVQ 16(AX), CX
+	MOVQ (args_cColumn)(DI), DX
+	LEAQ (DX)(DX*1), SI
+	LEAQ (SI)(DX*1), SI
+	LEAQ (SI)(DX*1), R8
+	LEAQ (R8)(DX*1), R8
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 0(CX)(DX*1), Y1
+	VMOVUPS 0(CX)(DX*2), Y2
+	VMOVUPS 0(CX)(SI*1), Y3
+	VMOVUPS 0(CX)(DX*4), Y4
+	VMOVUPS 0(CX)(R8*1), Y5
+	VMOVUPS 0(CX)(SI*2), Y6
+	ADDQ (args_stride)(DI), CX
+l2:
+	MOVQ 0(AX), CX
+	MOVQ 8(AX), DX
+	MOVQ (args_pointers+8)(DI), SI
+	MOVQ 0(DX), DX
+	MOVQ 0(SI), R8
+	LEAQ (DX)(R8*1), R8
+	MOVQ 8(SI), DX
+	ADDQ (args_bRow)(DI), DX
+	MOVQ (args_rows)(DI), SI
+l3:
+	MOVL 0(DX), R9
+	VMOVUPS 0(R8)(R9*4), Y7
+	VMOVUPS 32(R8)(R9*4), Y8
+	VMOVUPS 64(R8)(R9*4), Y9
+	VMOVUPS 96(R8)(R9*4), Y10
+	VMOVUPS 128(R8)(R9*4), Y11
+	VMOVUPS 160(R8)(R9*4), Y12
+	VMOVUPS 192(R8)(R9*4), Y13
+	ADDQ $4, DX
+	VBROADCASTSS 0(CX), Y14
+	VFMADD231PS Y14, Y7, Y0
+	VFMADD231PS Y14, Y8, Y1
+	VFMADD231PS Y14, Y9, Y2
+	VFMADD231PS Y14, Y10, Y3
+	VFMADD231PS Y14, Y11, Y4
+	VFMADD231PS Y14, Y12, Y5
+	VFMADD231PS Y14, Y13, Y6
+	ADDQ (args_aColumn)(DI), CX
+	DECQ SI
+	JNZ l3
+	MOVQ 16(AX), CX
+	MOVQ (args_cColumn)(DI), DX
+	LEAQ (DX)(DX*1), SI
+	LEAQ (SI)(DX*1), SI
+	LEAQ (SI)(DX*1), R8
+	LEAQ (R8)(DX*1), R8
+	VMOVUPS Y0, 0(CX)
+	VMOVUPS Y1, 0(CX)(DX*1)
+	VMOVUPS Y2, 0(CX)(DX*2)
+	VMOVUPS Y3, 0(CX)(SI*1)
+	VMOVUPS Y4, 0(CX)(DX*4)
+	VMOVUPS Y5, 0(CX)(R8*1)
+	VMOVUPS Y6, 0(CX)(SI*2)
+	ADDQ (args_stride)(DI), CX
+	ADDQ $24, AX
+	DECQ BX
 	JNZ l1
 	VZEROUPPER
 	RET
@@ -4100,12 +4537,12 @@ l2:
 	MOVQ (args_rows)(DI), R8
 l3:
 	VMOVUPS 0(SI), Y2
+	ADDQ (args_bRow)(DI), SI
 	VMOVUPS 0(DX), Y3
 	VFMADD231PS Y3, Y2, Y0
 	VMOVUPS 0(DX)(BX*1), Y3
 	VFMADD231PS Y3, Y2, Y1
 	ADDQ (args_aColumn)(DI), DX
-	ADDQ (args_bRow)(DI), SI
 	DECQ R8
 	JNZ l3
 	MOVQ 16(AX), DX
@@ -4145,12 +4582,63 @@ l2:
 	MOVQ (args_rows)(DI), R8
 l3:
 	VMOVUPS 0(SI), Y2
+	ADDQ (args_bRow)(DI), SI
 	VBROADCASTSS 0(DX), Y3
 	VFMADD231PS Y3, Y2, Y0
 	VBROADCASTSS 0(DX)(BX*1), Y3
 	VFMADD231PS Y3, Y2, Y1
 	ADDQ (args_aColumn)(DI), DX
+	DECQ R8
+	JNZ l3
+	MOVQ 16(AX), DX
+	MOVQ (args_cColumn)(DI), SI
+	VMOVUPS Y0, 0(DX)
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS Y1, 0(DX)
+	ADDQ (args_stride)(DI), DX
+	ADDQ $24, AX
+	DECQ CX
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked2x1AVX2(a *args)
+TEXT ·picked2x1AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	MOVQ (args_width)(DI), CX
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ (args_accumulate)(DI), DX
+	CMPQ DX, $1
+	JLT l2
+	MOVQ 16(AX), DX
+	MOVQ (args_cColumn)(DI), SI
+	VMOVUPS 0(DX), Y0
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS 0(DX), Y1
+	ADDQ (args_stride)(DI), DX
+l2:
+	MOVQ 0(AX), DX
+	MOVQ 8(AX), SI
+	MOVQ (args_pointers+8)(DI), R8
+	MOVQ 0(SI), SI
+	MOVQ 0(R8), R9
+	LEAQ (SI)(R9*1), R9
+	MOVQ 8(R8), SI
 	ADDQ (args_bRow)(DI), SI
+	MOVQ (args_rows)(DI), R8
+l3:
+	MOVL 0(SI), R10
+	VMOVUPS 0(R9)(R10*4), Y2
+	ADDQ $4, SI
+	VBROADCASTSS 0(DX), Y3
+	VFMADD231PS Y3, Y2, Y0
+	VBROADCASTSS 0(DX)(BX*1), Y3
+	VFMADD231PS Y3, Y2, Y1
+	ADDQ (args_aColumn)(DI), DX
 	DECQ R8
 	JNZ l3
 	MOVQ 16(AX), DX
@@ -4195,6 +4683,7 @@ l2:
 l3:
 	VMOVUPS 0(R8), Y4
 	VMOVUPS 0(R8)(CX*1), Y5
+	ADDQ (args_bRow)(DI), R8
 	VMOVUPS 0(SI), Y6
 	VFMADD231PS Y6, Y4, Y0
 	VFMADD231PS Y6, Y5, Y1
@@ -4202,7 +4691,6 @@ l3:
 	VFMADD231PS Y6, Y4, Y2
 	VFMADD231PS Y6, Y5, Y3
 	ADDQ (args_aColumn)(DI), SI
-	ADDQ (args_bRow)(DI), R8
 	DECQ R9
 	JNZ l3
 	MOVQ 16(AX), SI
@@ -4249,6 +4737,7 @@ l2:
 l3:
 	VMOVUPS 0(R8), Y4
 	VMOVUPS 0(R8)(CX*1), Y5
+	ADDQ (args_bRow)(DI), R8
 	VBROADCASTSS 0(SI), Y6
 	VFMADD231PS Y6, Y4, Y0
 	VFMADD231PS Y6, Y5, Y1
@@ -4256,7 +4745,6 @@ l3:
 	VFMADD231PS Y6, Y4, Y2
 	VFMADD231PS Y6, Y5, Y3
 	ADDQ (args_aColumn)(DI), SI
-	ADDQ (args_bRow)(DI), R8
 	DECQ R9
 	JNZ l3
 	MOVQ 16(AX), SI
@@ -4269,6 +4757,66 @@ l3:
 	ADDQ (args_stride)(DI), SI
 	ADDQ $24, AX
 	DECQ DX
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked2x2AVX2(a *args)
+TEXT ·picked2x2AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	MOVQ (args_width)(DI), CX
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ (args_accumulate)(DI), DX
+	CMPQ DX, $1
+	JLT l2
+	MOVQ 16(AX), DX
+	MOVQ (args_cColumn)(DI), SI
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 0(DX)(SI*1), Y1
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS 0(DX), Y2
+	VMOVUPS 0(DX)(SI*1), Y3
+	ADDQ (args_stride)(DI), DX
+l2:
+	MOVQ 0(AX), DX
+	MOVQ 8(AX), SI
+	MOVQ (args_pointers+8)(DI), R8
+	MOVQ 0(SI), SI
+	MOVQ 0(R8), R9
+	LEAQ (SI)(R9*1), R9
+	MOVQ 8(R8), SI
+	ADDQ (args_bRow)(DI), SI
+	MOVQ (args_rows)(DI), R8
+l3:
+	MOVL 0(SI), R10
+	VMOVUPS 0(R9)(R10*4), Y4
+	VMOVUPS 32(R9)(R10*4), Y5
+	ADDQ $4, SI
+	VBROADCASTSS 0(DX), Y6
+	VFMADD231PS Y6, Y4, Y0
+	VFMADD231PS Y6, Y5, Y1
+	VBROADCASTSS 0(DX)(BX*1), Y6
+	VFMADD231PS Y6, Y4, Y2
+	VFMADD231PS Y6, Y5, Y3
+	ADDQ (args_aColumn)(DI), DX
+	DECQ R8
+	JNZ l3
+	MOVQ 16(AX), DX
+	MOVQ (args_cColumn)(DI), SI
+	VMOVUPS Y0, 0(DX)
+	VMOVUPS Y1, 0(DX)(SI*1)
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS Y2, 0(DX)
+	VMOVUPS Y3, 0(DX)(SI*1)
+	ADDQ (args_stride)(DI), DX
+	ADDQ $24, AX
+	DECQ CX
 	JNZ l1
 	VZEROUPPER
 	RET
@@ -4308,6 +4856,7 @@ l3:
 	VMOVUPS 0(R8), Y6
 	VMOVUPS 0(R8)(CX*1), Y7
 	VMOVUPS 0(R8)(CX*2), Y8
+	ADDQ (args_bRow)(DI), R8
 	VMOVUPS 0(SI), Y9
 	VFMADD231PS Y9, Y6, Y0
 	VFMADD231PS Y9, Y7, Y1
@@ -4317,7 +4866,6 @@ l3:
 	VFMADD231PS Y9, Y7, Y4
 	VFMADD231PS Y9, Y8, Y5
 	ADDQ (args_aColumn)(DI), SI
-	ADDQ (args_bRow)(DI), R8
 	DECQ R9
 	JNZ l3
 	MOVQ 16(AX), SI
@@ -4371,6 +4919,7 @@ l3:
 	VMOVUPS 0(R8), Y6
 	VMOVUPS 0(R8)(CX*1), Y7
 	VMOVUPS 0(R8)(CX*2), Y8
+	ADDQ (args_bRow)(DI), R8
 	VBROADCASTSS 0(SI), Y9
 	VFMADD231PS Y9, Y6, Y0
 	VFMADD231PS Y9, Y7, Y1
@@ -4380,7 +4929,6 @@ l3:
 	VFMADD231PS Y9, Y7, Y4
 	VFMADD231PS Y9, Y8, Y5
 	ADDQ (args_aColumn)(DI), SI
-	ADDQ (args_bRow)(DI), R8
 	DECQ R9
 	JNZ l3
 	MOVQ 16(AX), SI
@@ -4395,6 +4943,75 @@ l3:
 	ADDQ (args_stride)(DI), SI
 	ADDQ $24, AX
 	DECQ DX
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked2x3AVX2(a *args)
+TEXT ·picked2x3AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	MOVQ (args_width)(DI), CX
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ (args_accumulate)(DI), DX
+	CMPQ DX, $1
+	JLT l2
+	MOVQ 16(AX), DX
+	MOVQ (args_cColumn)(DI), SI
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 0(DX)(SI*1), Y1
+	VMOVUPS 0(DX)(SI*2), Y2
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS 0(DX), Y3
+	VMOVUPS 0(DX)(SI*1), Y4
+	VMOVUPS 0(DX)(SI*2), Y5
+	ADDQ (args_stride)(DI), DX
+l2:
+	MOVQ 0(AX), DX
+	MOVQ 8(AX), SI
+	MOVQ (args_pointers+8)(DI), R8
+	MOVQ 0(SI), SI
+	MOVQ 0(R8), R9
+	LEAQ (SI)(R9*1), R9
+	MOVQ 8(R8), SI
+	ADDQ (args_bRow)(DI), SI
+	MOVQ (args_rows)(DI), R8
+l3:
+	MOVL 0(SI), R10
+	VMOVUPS 0(R9)(R10*4), Y6
+	VMOVUPS 32(R9)(R10*4), Y7
+	VMOVUPS 64(R9)(R10*4), Y8
+	ADDQ $4, SI
+	VBROADCASTSS 0(DX), Y9
+	VFMADD231PS Y9, Y6, Y0
+	VFMADD231PS Y9, Y7, Y1
+	VFMADD231PS Y9, Y8, Y2
+	VBROADCASTSS 0(DX)(BX*1), Y9
+	VFMADD231PS Y9, Y6, Y3
+	VFMADD231PS Y9, Y7, Y4
+	VFMADD231PS Y9, Y8, Y5
+	ADDQ (args_aColumn)(DI), DX
+	DECQ R8
+	JNZ l3
+	MOVQ 16(AX), DX
+	MOVQ (args_cColumn)(DI), SI
+	VMOVUPS Y0, 0(DX)
+	VMOVUPS Y1, 0(DX)(SI*1)
+	VMOVUPS Y2, 0(DX)(SI*2)
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS Y3, 0(DX)
+	VMOVUPS Y4, 0(DX)(SI*1)
+	VMOVUPS Y5, 0(DX)(SI*2)
+	ADDQ (args_stride)(DI), DX
+	ADDQ $24, AX
+	DECQ CX
 	JNZ l1
 	VZEROUPPER
 	RET
@@ -4443,6 +5060,7 @@ l3:
 	VMOVUPS 0(R9)(CX*1), Y9
 	VMOVUPS 0(R9)(CX*2), Y10
 	VMOVUPS 0(R9)(DX*1), Y11
+	ADDQ (args_bRow)(DI), R9
 	VMOVUPS 0(R8), Y12
 	VFMADD231PS Y12, Y8, Y0
 	VFMADD231PS Y12, Y9, Y1
@@ -4454,7 +5072,6 @@ l3:
 	VFMADD231PS Y12, Y10, Y6
 	VFMADD231PS Y12, Y11, Y7
 	ADDQ (args_aColumn)(DI), R8
-	ADDQ (args_bRow)(DI), R9
 	DECQ R10
 	JNZ l3
 	MOVQ 16(AX), R8
@@ -4521,6 +5138,7 @@ l3:
 	VMOVUPS 0(R9)(CX*1), Y9
 	VMOVUPS 0(R9)(CX*2), Y10
 	VMOVUPS 0(R9)(DX*1), Y11
+	ADDQ (args_bRow)(DI), R9
 	VBROADCASTSS 0(R8), Y12
 	VFMADD231PS Y12, Y8, Y0
 	VFMADD231PS Y12, Y9, Y1
@@ -4532,7 +5150,6 @@ l3:
 	VFMADD231PS Y12, Y10, Y6
 	VFMADD231PS Y12, Y11, Y7
 	ADDQ (args_aColumn)(DI), R8
-	ADDQ (args_bRow)(DI), R9
 	DECQ R10
 	JNZ l3
 	MOVQ 16(AX), R8
@@ -4551,6 +5168,88 @@ l3:
 	ADDQ (args_stride)(DI), R8
 	ADDQ $24, AX
 	DECQ SI
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked2x4AVX2(a *args)
+TEXT ·picked2x4AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	MOVQ (args_width)(DI), CX
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ (args_accumulate)(DI), DX
+	CMPQ DX, $1
+	JLT l2
+	MOVQ 16(AX), DX
+	MOVQ (args_cColumn)(DI), SI
+	LEAQ (SI)(SI*1), R8
+	LEAQ (R8)(SI*1), R8
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 0(DX)(SI*1), Y1
+	VMOVUPS 0(DX)(SI*2), Y2
+	VMOVUPS 0(DX)(R8*1), Y3
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS 0(DX), Y4
+	VMOVUPS 0(DX)(SI*1), Y5
+	VMOVUPS 0(DX)(SI*2), Y6
+	VMOVUPS 0(DX)(R8*1), Y7
+	ADDQ (args_stride)(DI), DX
+l2:
+	MOVQ 0(AX), DX
+	MOVQ 8(AX), SI
+	MOVQ (args_pointers+8)(DI), R8
+	MOVQ 0(SI), SI
+	MOVQ 0(R8), R9
+	LEAQ (SI)(R9*1), R9
+	MOVQ 8(R8), SI
+	ADDQ (args_bRow)(DI), SI
+	MOVQ (args_rows)(DI), R8
+l3:
+	MOVL 0(SI), R10
+	VMOVUPS 0(R9)(R10*4), Y8
+	VMOVUPS 32(R9)(R10*4), Y9
+	VMOVUPS 64(R9)(R10*4), Y10
+	VMOVUPS 96(R9)(R10*4), Y11
+	ADDQ $4, SI
+	VBROADCASTSS 0(DX), Y12
+	VFMADD231PS Y12, Y8, Y0
+	VFMADD231PS Y12, Y9, Y1
+	VFMADD231PS Y12, Y10, Y2
+	VFMADD231PS Y12, Y11, Y3
+	VBROADCASTSS 0(DX)(BX*1), Y12
+	VFMADD231PS Y12, Y8, Y4
+	VFMADD231PS Y12, Y9, Y5
+	VFMADD231PS Y12, Y10, Y6
+	VFMADD231PS Y12, Y11, Y7
+	ADDQ (args_aColumn)(DI), DX
+	DECQ R8
+	JNZ l3
+	MOVQ 16(AX), DX
+	MOVQ (args_cColumn)(DI), SI
+	LEAQ (SI)(SI*1), R8
+	LEAQ (R8)(SI*1), R8
+	VMOVUPS Y0, 0(DX)
+	VMOVUPS Y1, 0(DX)(SI*1)
+	VMOVUPS Y2, 0(DX)(SI*2)
+	VMOVUPS Y3, 0(DX)(R8*1)
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS Y4, 0(DX)
+	VMOVUPS Y5, 0(DX)(SI*1)
+	VMOVUPS Y6, 0(DX)(SI*2)
+	VMOVUPS Y7, 0(DX)(R8*1)
+	ADDQ (args_stride)(DI), DX
+	ADDQ $24, AX
+	DECQ CX
 	JNZ l1
 	VZEROUPPER
 	RET
@@ -4583,6 +5282,7 @@ l2:
 	MOVQ (args_rows)(DI), R8
 l3:
 	VMOVUPS 0(SI), Y3
+	ADDQ (args_bRow)(DI), SI
 	VMOVUPS 0(DX), Y4
 	VFMADD231PS Y4, Y3, Y0
 	VMOVUPS 0(DX)(BX*1), Y4
@@ -4590,7 +5290,6 @@ l3:
 	VMOVUPS 0(DX)(BX*2), Y4
 	VFMADD231PS Y4, Y3, Y2
 	ADDQ (args_aColumn)(DI), DX
-	ADDQ (args_bRow)(DI), SI
 	DECQ R8
 	JNZ l3
 	MOVQ 16(AX), DX
@@ -4635,6 +5334,7 @@ l2:
 	MOVQ (args_rows)(DI), R8
 l3:
 	VMOVUPS 0(SI), Y3
+	ADDQ (args_bRow)(DI), SI
 	VBROADCASTSS 0(DX), Y4
 	VFMADD231PS Y4, Y3, Y0
 	VBROADCASTSS 0(DX)(BX*1), Y4
@@ -4642,7 +5342,64 @@ l3:
 	VBROADCASTSS 0(DX)(BX*2), Y4
 	VFMADD231PS Y4, Y3, Y2
 	ADDQ (args_aColumn)(DI), DX
+	DECQ R8
+	JNZ l3
+	MOVQ 16(AX), DX
+	MOVQ (args_cColumn)(DI), SI
+	VMOVUPS Y0, 0(DX)
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS Y1, 0(DX)
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS Y2, 0(DX)
+	ADDQ (args_stride)(DI), DX
+	ADDQ $24, AX
+	DECQ CX
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked3x1AVX2(a *args)
+TEXT ·picked3x1AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	MOVQ (args_width)(DI), CX
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ (args_accumulate)(DI), DX
+	CMPQ DX, $1
+	JLT l2
+	MOVQ 16(AX), DX
+	MOVQ (args_cColumn)(DI), SI
+	VMOVUPS 0(DX), Y0
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS 0(DX), Y1
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS 0(DX), Y2
+	ADDQ (args_stride)(DI), DX
+l2:
+	MOVQ 0(AX), DX
+	MOVQ 8(AX), SI
+	MOVQ (args_pointers+8)(DI), R8
+	MOVQ 0(SI), SI
+	MOVQ 0(R8), R9
+	LEAQ (SI)(R9*1), R9
+	MOVQ 8(R8), SI
 	ADDQ (args_bRow)(DI), SI
+	MOVQ (args_rows)(DI), R8
+l3:
+	MOVL 0(SI), R10
+	VMOVUPS 0(R9)(R10*4), Y3
+	ADDQ $4, SI
+	VBROADCASTSS 0(DX), Y4
+	VFMADD231PS Y4, Y3, Y0
+	VBROADCASTSS 0(DX)(BX*1), Y4
+	VFMADD231PS Y4, Y3, Y1
+	VBROADCASTSS 0(DX)(BX*2), Y4
+	VFMADD231PS Y4, Y3, Y2
+	ADDQ (args_aColumn)(DI), DX
 	DECQ R8
 	JNZ l3
 	MOVQ 16(AX), DX
@@ -4694,6 +5451,7 @@ l2:
 l3:
 	VMOVUPS 0(R8), Y6
 	VMOVUPS 0(R8)(CX*1), Y7
+	ADDQ (args_bRow)(DI), R8
 	VMOVUPS 0(SI), Y8
 	VFMADD231PS Y8, Y6, Y0
 	VFMADD231PS Y8, Y7, Y1
@@ -4704,7 +5462,6 @@ l3:
 	VFMADD231PS Y8, Y6, Y4
 	VFMADD231PS Y8, Y7, Y5
 	ADDQ (args_aColumn)(DI), SI
-	ADDQ (args_bRow)(DI), R8
 	DECQ R9
 	JNZ l3
 	MOVQ 16(AX), SI
@@ -4759,6 +5516,7 @@ l2:
 l3:
 	VMOVUPS 0(R8), Y6
 	VMOVUPS 0(R8)(CX*1), Y7
+	ADDQ (args_bRow)(DI), R8
 	VBROADCASTSS 0(SI), Y8
 	VFMADD231PS Y8, Y6, Y0
 	VFMADD231PS Y8, Y7, Y1
@@ -4769,7 +5527,6 @@ l3:
 	VFMADD231PS Y8, Y6, Y4
 	VFMADD231PS Y8, Y7, Y5
 	ADDQ (args_aColumn)(DI), SI
-	ADDQ (args_bRow)(DI), R8
 	DECQ R9
 	JNZ l3
 	MOVQ 16(AX), SI
@@ -4785,6 +5542,77 @@ l3:
 	ADDQ (args_stride)(DI), SI
 	ADDQ $24, AX
 	DECQ DX
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked3x2AVX2(a *args)
+TEXT ·picked3x2AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	MOVQ (args_width)(DI), CX
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ (args_accumulate)(DI), DX
+	CMPQ DX, $1
+	JLT l2
+	MOVQ 16(AX), DX
+	MOVQ (args_cColumn)(DI), SI
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 0(DX)(SI*1), Y1
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS 0(DX), Y2
+	VMOVUPS 0(DX)(SI*1), Y3
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS 0(DX), Y4
+	VMOVUPS 0(DX)(SI*1), Y5
+	ADDQ (args_stride)(DI), DX
+l2:
+	MOVQ 0(AX), DX
+	MOVQ 8(AX), SI
+	MOVQ (args_pointers+8)(DI), R8
+	MOVQ 0(SI), SI
+	MOVQ 0(R8), R9
+	LEAQ (SI)(R9*1), R9
+	MOVQ 8(R8), SI
+	ADDQ (args_bRow)(DI), SI
+	MOVQ (args_rows)(DI), R8
+l3:
+	MOVL 0(SI), R10
+	VMOVUPS 0(R9)(R10*4), Y6
+	VMOVUPS 32(R9)(R10*4), Y7
+	ADDQ $4, SI
+	VBROADCASTSS 0(DX), Y8
+	VFMADD231PS Y8, Y6, Y0
+	VFMADD231PS Y8, Y7, Y1
+	VBROADCASTSS 0(DX)(BX*1), Y8
+	VFMADD231PS Y8, Y6, Y2
+	VFMADD231PS Y8, Y7, Y3
+	VBROADCASTSS 0(DX)(BX*2), Y8
+	VFMADD231PS Y8, Y6, Y4
+	VFMADD231PS Y8, Y7, Y5
+	ADDQ (args_aColumn)(DI), DX
+	DECQ R8
+	JNZ l3
+	MOVQ 16(AX), DX
+	MOVQ (args_cColumn)(DI), SI
+	VMOVUPS Y0, 0(DX)
+	VMOVUPS Y1, 0(DX)(SI*1)
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS Y2, 0(DX)
+	VMOVUPS Y3, 0(DX)(SI*1)
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS Y4, 0(DX)
+	VMOVUPS Y5, 0(DX)(SI*1)
+	ADDQ (args_stride)(DI), DX
+	ADDQ $24, AX
+	DECQ CX
 	JNZ l1
 	VZEROUPPER
 	RET
@@ -4831,6 +5659,7 @@ l3:
 	VMOVUPS 0(R8), Y9
 	VMOVUPS 0(R8)(CX*1), Y10
 	VMOVUPS 0(R8)(CX*2), Y11
+	ADDQ (args_bRow)(DI), R8
 	VMOVUPS 0(SI), Y12
 	VFMADD231PS Y12, Y9, Y0
 	VFMADD231PS Y12, Y10, Y1
@@ -4844,7 +5673,6 @@ l3:
 	VFMADD231PS Y12, Y10, Y7
 	VFMADD231PS Y12, Y11, Y8
 	ADDQ (args_aColumn)(DI), SI
-	ADDQ (args_bRow)(DI), R8
 	DECQ R9
 	JNZ l3
 	MOVQ 16(AX), SI
@@ -4909,6 +5737,7 @@ l3:
 	VMOVUPS 0(R8), Y9
 	VMOVUPS 0(R8)(CX*1), Y10
 	VMOVUPS 0(R8)(CX*2), Y11
+	ADDQ (args_bRow)(DI), R8
 	VBROADCASTSS 0(SI), Y12
 	VFMADD231PS Y12, Y9, Y0
 	VFMADD231PS Y12, Y10, Y1
@@ -4922,7 +5751,6 @@ l3:
 	VFMADD231PS Y12, Y10, Y7
 	VFMADD231PS Y12, Y11, Y8
 	ADDQ (args_aColumn)(DI), SI
-	ADDQ (args_bRow)(DI), R8
 	DECQ R9
 	JNZ l3
 	MOVQ 16(AX), SI
@@ -4941,6 +5769,90 @@ l3:
 	ADDQ (args_stride)(DI), SI
 	ADDQ $24, AX
 	DECQ DX
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked3x3AVX2(a *args)
+TEXT ·picked3x3AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	MOVQ (args_width)(DI), CX
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	MOVQ (args_accumulate)(DI), DX
+	CMPQ DX, $1
+	JLT l2
+	MOVQ 16(AX), DX
+	MOVQ (args_cColumn)(DI), SI
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 0(DX)(SI*1), Y1
+	VMOVUPS 0(DX)(SI*2), Y2
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS 0(DX), Y3
+	VMOVUPS 0(DX)(SI*1), Y4
+	VMOVUPS 0(DX)(SI*2), Y5
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 0(DX)(SI*1), Y7
+	VMOVUPS 0(DX)(SI*2), Y8
+	ADDQ (args_stride)(DI), DX
+l2:
+	MOVQ 0(AX), DX
+	MOVQ 8(AX), SI
+	MOVQ (args_pointers+8)(DI), R8
+	MOVQ 0(SI), SI
+	MOVQ 0(R8), R9
+	LEAQ (SI)(R9*1), R9
+	MOVQ 8(R8), SI
+	ADDQ (args_bRow)(DI), SI
+	MOVQ (args_rows)(DI), R8
+l3:
+	MOVL 0(SI), R10
+	VMOVUPS 0(R9)(R10*4), Y9
+	VMOVUPS 32(R9)(R10*4), Y10
+	VMOVUPS 64(R9)(R10*4), Y11
+	ADDQ $4, SI
+	VBROADCASTSS 0(DX), Y12
+	VFMADD231PS Y12, Y9, Y0
+	VFMADD231PS Y12, Y10, Y1
+	VFMADD231PS Y12, Y11, Y2
+	VBROADCASTSS 0(DX)(BX*1), Y12
+	VFMADD231PS Y12, Y9, Y3
+	VFMADD231PS Y12, Y10, Y4
+	VFMADD231PS Y12, Y11, Y5
+	VBROADCASTSS 0(DX)(BX*2), Y12
+	VFMADD231PS Y12, Y9, Y6
+	VFMADD231PS Y12, Y10, Y7
+	VFMADD231PS Y12, Y11, Y8
+	ADDQ (args_aColumn)(DI), DX
+	DECQ R8
+	JNZ l3
+	MOVQ 16(AX), DX
+	MOVQ (args_cColumn)(DI), SI
+	VMOVUPS Y0, 0(DX)
+	VMOVUPS Y1, 0(DX)(SI*1)
+	VMOVUPS Y2, 0(DX)(SI*2)
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS Y3, 0(DX)
+	VMOVUPS Y4, 0(DX)(SI*1)
+	VMOVUPS Y5, 0(DX)(SI*2)
+	ADDQ (args_stride)(DI), DX
+	VMOVUPS Y6, 0(DX)
+	VMOVUPS Y7, 0(DX)(SI*1)
+	VMOVUPS Y8, 0(DX)(SI*2)
+	ADDQ (args_stride)(DI), DX
+	ADDQ $24, AX
+	DECQ CX
 	JNZ l1
 	VZEROUPPER
 	RET
@@ -4978,6 +5890,7 @@ l2:
 	MOVQ (args_rows)(DI), R9
 l3:
 	VMOVUPS 0(R8), Y4
+	ADDQ (args_bRow)(DI), R8
 	VMOVUPS 0(SI), Y5
 	VFMADD231PS Y5, Y4, Y0
 	VMOVUPS 0(SI)(BX*1), Y5
@@ -4987,7 +5900,6 @@ l3:
 	VMOVUPS 0(SI)(CX*1), Y5
 	VFMADD231PS Y5, Y4, Y3
 	ADDQ (args_aColumn)(DI), SI
-	ADDQ (args_bRow)(DI), R8
 	DECQ R9
 	JNZ l3
 	MOVQ 16(AX), SI
@@ -5039,6 +5951,7 @@ l2:
 	MOVQ (args_rows)(DI), R9
 l3:
 	VMOVUPS 0(R8), Y4
+	ADDQ (args_bRow)(DI), R8
 	VBROADCASTSS 0(SI), Y5
 	VFMADD231PS Y5, Y4, Y0
 	VBROADCASTSS 0(SI)(BX*1), Y5
@@ -5048,7 +5961,73 @@ l3:
 	VBROADCASTSS 0(SI)(CX*1), Y5
 	VFMADD231PS Y5, Y4, Y3
 	ADDQ (args_aColumn)(DI), SI
+	DECQ R9
+	JNZ l3
+	MOVQ 16(AX), SI
+	MOVQ (args_cColumn)(DI), R8
+	VMOVUPS Y0, 0(SI)
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS Y1, 0(SI)
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS Y2, 0(SI)
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS Y3, 0(SI)
+	ADDQ (args_stride)(DI), SI
+	ADDQ $24, AX
+	DECQ DX
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked4x1AVX2(a *args)
+TEXT ·picked4x1AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	LEAQ (BX)(BX*1), CX
+	LEAQ (CX)(BX*1), CX
+	MOVQ (args_width)(DI), DX
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ (args_accumulate)(DI), SI
+	CMPQ SI, $1
+	JLT l2
+	MOVQ 16(AX), SI
+	MOVQ (args_cColumn)(DI), R8
+	VMOVUPS 0(SI), Y0
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS 0(SI), Y1
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS 0(SI), Y2
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS 0(SI), Y3
+	ADDQ (args_stride)(DI), SI
+l2:
+	MOVQ 0(AX), SI
+	MOVQ 8(AX), R8
+	MOVQ (args_pointers+8)(DI), R9
+	MOVQ 0(R8), R8
+	MOVQ 0(R9), R10
+	LEAQ (R8)(R10*1), R10
+	MOVQ 8(R9), R8
 	ADDQ (args_bRow)(DI), R8
+	MOVQ (args_rows)(DI), R9
+l3:
+	MOVL 0(R8), R11
+	VMOVUPS 0(R10)(R11*4), Y4
+	ADDQ $4, R8
+	VBROADCASTSS 0(SI), Y5
+	VFMADD231PS Y5, Y4, Y0
+	VBROADCASTSS 0(SI)(BX*1), Y5
+	VFMADD231PS Y5, Y4, Y1
+	VBROADCASTSS 0(SI)(BX*2), Y5
+	VFMADD231PS Y5, Y4, Y2
+	VBROADCASTSS 0(SI)(CX*1), Y5
+	VFMADD231PS Y5, Y4, Y3
+	ADDQ (args_aColumn)(DI), SI
 	DECQ R9
 	JNZ l3
 	MOVQ 16(AX), SI
@@ -5109,6 +6088,7 @@ l2:
 l3:
 	VMOVUPS 0(R9), Y8
 	VMOVUPS 0(R9)(DX*1), Y9
+	ADDQ (args_bRow)(DI), R9
 	VMOVUPS 0(R8), Y10
 	VFMADD231PS Y10, Y8, Y0
 	VFMADD231PS Y10, Y9, Y1
@@ -5122,7 +6102,6 @@ l3:
 	VFMADD231PS Y10, Y8, Y6
 	VFMADD231PS Y10, Y9, Y7
 	ADDQ (args_aColumn)(DI), R8
-	ADDQ (args_bRow)(DI), R9
 	DECQ R10
 	JNZ l3
 	MOVQ 16(AX), R8
@@ -5187,6 +6166,7 @@ l2:
 l3:
 	VMOVUPS 0(R9), Y8
 	VMOVUPS 0(R9)(DX*1), Y9
+	ADDQ (args_bRow)(DI), R9
 	VBROADCASTSS 0(R8), Y10
 	VFMADD231PS Y10, Y8, Y0
 	VFMADD231PS Y10, Y9, Y1
@@ -5200,7 +6180,6 @@ l3:
 	VFMADD231PS Y10, Y8, Y6
 	VFMADD231PS Y10, Y9, Y7
 	ADDQ (args_aColumn)(DI), R8
-	ADDQ (args_bRow)(DI), R9
 	DECQ R10
 	JNZ l3
 	MOVQ 16(AX), R8
@@ -5219,6 +6198,90 @@ l3:
 	ADDQ (args_stride)(DI), R8
 	ADDQ $24, AX
 	DECQ SI
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked4x2AVX2(a *args)
+TEXT ·picked4x2AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	LEAQ (BX)(BX*1), CX
+	LEAQ (CX)(BX*1), CX
+	MOVQ (args_width)(DI), DX
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ (args_accumulate)(DI), SI
+	CMPQ SI, $1
+	JLT l2
+	MOVQ 16(AX), SI
+	MOVQ (args_cColumn)(DI), R8
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 0(SI)(R8*1), Y1
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS 0(SI), Y2
+	VMOVUPS 0(SI)(R8*1), Y3
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS 0(SI), Y4
+	VMOVUPS 0(SI)(R8*1), Y5
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS 0(SI), Y6
+	VMOVUPS 0(SI)(R8*1), Y7
+	ADDQ (args_stride)(DI), SI
+l2:
+	MOVQ 0(AX), SI
+	MOVQ 8(AX), R8
+	MOVQ (args_pointers+8)(DI), R9
+	MOVQ 0(R8), R8
+	MOVQ 0(R9), R10
+	LEAQ (R8)(R10*1), R10
+	MOVQ 8(R9), R8
+	ADDQ (args_bRow)(DI), R8
+	MOVQ (args_rows)(DI), R9
+l3:
+	MOVL 0(R8), R11
+	VMOVUPS 0(R10)(R11*4), Y8
+	VMOVUPS 32(R10)(R11*4), Y9
+	ADDQ $4, R8
+	VBROADCASTSS 0(SI), Y10
+	VFMADD231PS Y10, Y8, Y0
+	VFMADD231PS Y10, Y9, Y1
+	VBROADCASTSS 0(SI)(BX*1), Y10
+	VFMADD231PS Y10, Y8, Y2
+	VFMADD231PS Y10, Y9, Y3
+	VBROADCASTSS 0(SI)(BX*2), Y10
+	VFMADD231PS Y10, Y8, Y4
+	VFMADD231PS Y10, Y9, Y5
+	VBROADCASTSS 0(SI)(CX*1), Y10
+	VFMADD231PS Y10, Y8, Y6
+	VFMADD231PS Y10, Y9, Y7
+	ADDQ (args_aColumn)(DI), SI
+	DECQ R9
+	JNZ l3
+	MOVQ 16(AX), SI
+	MOVQ (args_cColumn)(DI), R8
+	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y1, 0(SI)(R8*1)
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS Y2, 0(SI)
+	VMOVUPS Y3, 0(SI)(R8*1)
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS Y4, 0(SI)
+	VMOVUPS Y5, 0(SI)(R8*1)
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS Y6, 0(SI)
+	VMOVUPS Y7, 0(SI)(R8*1)
+	ADDQ (args_stride)(DI), SI
+	ADDQ $24, AX
+	DECQ DX
 	JNZ l1
 	VZEROUPPER
 	RET
@@ -5274,6 +6337,7 @@ l3:
 	VMOVUPS 0(R9), Y12
 	VMOVUPS 0(R9)(DX*1), Y13
 	VMOVUPS 0(R9)(DX*2), Y14
+	ADDQ (args_bRow)(DI), R9
 	VMOVUPS 0(R8), Y15
 	VFMADD231PS Y15, Y12, Y0
 	VFMADD231PS Y15, Y13, Y1
@@ -5291,7 +6355,6 @@ l3:
 	VFMADD231PS Y15, Y13, Y10
 	VFMADD231PS Y15, Y14, Y11
 	ADDQ (args_aColumn)(DI), R8
-	ADDQ (args_bRow)(DI), R9
 	DECQ R10
 	JNZ l3
 	MOVQ 16(AX), R8
@@ -5369,6 +6432,7 @@ l3:
 	VMOVUPS 0(R9), Y12
 	VMOVUPS 0(R9)(DX*1), Y13
 	VMOVUPS 0(R9)(DX*2), Y14
+	ADDQ (args_bRow)(DI), R9
 	VBROADCASTSS 0(R8), Y15
 	VFMADD231PS Y15, Y12, Y0
 	VFMADD231PS Y15, Y13, Y1
@@ -5386,7 +6450,6 @@ l3:
 	VFMADD231PS Y15, Y13, Y10
 	VFMADD231PS Y15, Y14, Y11
 	ADDQ (args_aColumn)(DI), R8
-	ADDQ (args_bRow)(DI), R9
 	DECQ R10
 	JNZ l3
 	MOVQ 16(AX), R8
@@ -5409,6 +6472,107 @@ l3:
 	ADDQ (args_stride)(DI), R8
 	ADDQ $24, AX
 	DECQ SI
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked4x3AVX2(a *args)
+TEXT ·picked4x3AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	LEAQ (BX)(BX*1), CX
+	LEAQ (CX)(BX*1), CX
+	MOVQ (args_width)(DI), DX
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ (args_accumulate)(DI), SI
+	CMPQ SI, $1
+	JLT l2
+	MOVQ 16(AX), SI
+	MOVQ (args_cColumn)(DI), R8
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 0(SI)(R8*1), Y1
+	VMOVUPS 0(SI)(R8*2), Y2
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS 0(SI), Y3
+	VMOVUPS 0(SI)(R8*1), Y4
+	VMOVUPS 0(SI)(R8*2), Y5
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS 0(SI), Y6
+	VMOVUPS 0(SI)(R8*1), Y7
+	VMOVUPS 0(SI)(R8*2), Y8
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS 0(SI), Y9
+	VMOVUPS 0(SI)(R8*1), Y10
+	VMOVUPS 0(SI)(R8*2), Y11
+	ADDQ (args_stride)(DI), SI
+l2:
+	MOVQ 0(AX), SI
+	MOVQ 8(AX), R8
+	MOVQ (args_pointers+8)(DI), R9
+	MOVQ 0(R8), R8
+	MOVQ 0(R9), R10
+	LEAQ (R8)(R10*1), R10
+	MOVQ 8(R9), R8
+	ADDQ (args_bRow)(DI), R8
+	MOVQ (args_rows)(DI), R9
+l3:
+	MOVL 0(R8), R11
+	VMOVUPS 0(R10)(R11*4), Y12
+	VMOVUPS 32(R10)(R11*4), Y13
+	VMOVUPS 64(R10)(R11*4), Y14
+	ADDQ $4, R8
+	VBROADCASTSS 0(SI), Y15
+	VFMADD231PS Y15, Y12, Y0
+	VFMADD231PS Y15, Y13, Y1
+	VFMADD231PS Y15, Y14, Y2
+	VBROADCASTSS 0(SI)(BX*1), Y15
+	VFMADD231PS Y15, Y12, Y3
+	VFMADD231PS Y15, Y13, Y4
+	VFMADD231PS Y15, Y14, Y5
+	VBROADCASTSS 0(SI)(BX*2), Y15
+	VFMADD231PS Y15, Y12, Y6
+	VFMADD231PS Y15, Y13, Y7
+	VFMADD231PS Y15, Y14, Y8
+	VBROADCASTSS 0(SI)(CX*1), Y15
+	VFMADD231PS Y15, Y12, Y9
+	VFMADD231PS Y15, Y13, Y10
+	VFMADD231PS Y15, Y14, Y11
+	ADDQ (args_aColumn)(DI), SI
+	DECQ R9
+	JNZ l3
+	MOVQ 16(AX), SI
+	MOVQ (args_cColumn)(DI), R8
+	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y1, 0(SI)(R8*1)
+	VMOVUPS Y2, 0(SI)(R8*2)
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS Y3, 0(SI)
+	VMOVUPS Y4, 0(SI)(R8*1)
+	VMOVUPS Y5, 0(SI)(R8*2)
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS Y6, 0(SI)
+	VMOVUPS Y7, 0(SI)(R8*1)
+	VMOVUPS Y8, 0(SI)(R8*2)
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS Y9, 0(SI)
+	VMOVUPS Y10, 0(SI)(R8*1)
+	VMOVUPS Y11, 0(SI)(R8*2)
+	ADDQ (args_stride)(DI), SI
+	ADDQ $24, AX
+	DECQ DX
 	JNZ l1
 	VZEROUPPER
 	RET
@@ -5449,6 +6613,7 @@ l2:
 	MOVQ (args_rows)(DI), R9
 l3:
 	VMOVUPS 0(R8), Y5
+	ADDQ (args_bRow)(DI), R8
 	VMOVUPS 0(SI), Y6
 	VFMADD231PS Y6, Y5, Y0
 	VMOVUPS 0(SI)(BX*1), Y6
@@ -5460,7 +6625,6 @@ l3:
 	VMOVUPS 0(SI)(BX*4), Y6
 	VFMADD231PS Y6, Y5, Y4
 	ADDQ (args_aColumn)(DI), SI
-	ADDQ (args_bRow)(DI), R8
 	DECQ R9
 	JNZ l3
 	MOVQ 16(AX), SI
@@ -5517,6 +6681,7 @@ l2:
 	MOVQ (args_rows)(DI), R9
 l3:
 	VMOVUPS 0(R8), Y5
+	ADDQ (args_bRow)(DI), R8
 	VBROADCASTSS 0(SI), Y6
 	VFMADD231PS Y6, Y5, Y0
 	VBROADCASTSS 0(SI)(BX*1), Y6
@@ -5528,7 +6693,80 @@ l3:
 	VBROADCASTSS 0(SI)(BX*4), Y6
 	VFMADD231PS Y6, Y5, Y4
 	ADDQ (args_aColumn)(DI), SI
+	DECQ R9
+	JNZ l3
+	MOVQ 16(AX), SI
+	MOVQ (args_cColumn)(DI), R8
+	VMOVUPS Y0, 0(SI)
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS Y1, 0(SI)
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS Y2, 0(SI)
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS Y3, 0(SI)
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS Y4, 0(SI)
+	ADDQ (args_stride)(DI), SI
+	ADDQ $24, AX
+	DECQ DX
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked5x1AVX2(a *args)
+TEXT ·picked5x1AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	LEAQ (BX)(BX*1), CX
+	LEAQ (CX)(BX*1), CX
+	MOVQ (args_width)(DI), DX
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ (args_accumulate)(DI), SI
+	CMPQ SI, $1
+	JLT l2
+	MOVQ 16(AX), SI
+	MOVQ (args_cColumn)(DI), R8
+	VMOVUPS 0(SI), Y0
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS 0(SI), Y1
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS 0(SI), Y2
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS 0(SI), Y3
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS 0(SI), Y4
+	ADDQ (args_stride)(DI), SI
+l2:
+	MOVQ 0(AX), SI
+	MOVQ 8(AX), R8
+	MOVQ (args_pointers+8)(DI), R9
+	MOVQ 0(R8), R8
+	MOVQ 0(R9), R10
+	LEAQ (R8)(R10*1), R10
+	MOVQ 8(R9), R8
 	ADDQ (args_bRow)(DI), R8
+	MOVQ (args_rows)(DI), R9
+l3:
+	MOVL 0(R8), R11
+	VMOVUPS 0(R10)(R11*4), Y5
+	ADDQ $4, R8
+	VBROADCASTSS 0(SI), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VBROADCASTSS 0(SI)(BX*1), Y6
+	VFMADD231PS Y6, Y5, Y1
+	VBROADCASTSS 0(SI)(BX*2), Y6
+	VFMADD231PS Y6, Y5, Y2
+	VBROADCASTSS 0(SI)(CX*1), Y6
+	VFMADD231PS Y6, Y5, Y3
+	VBROADCASTSS 0(SI)(BX*4), Y6
+	VFMADD231PS Y6, Y5, Y4
+	ADDQ (args_aColumn)(DI), SI
 	DECQ R9
 	JNZ l3
 	MOVQ 16(AX), SI
@@ -5596,6 +6834,7 @@ l2:
 l3:
 	VMOVUPS 0(R9), Y10
 	VMOVUPS 0(R9)(DX*1), Y11
+	ADDQ (args_bRow)(DI), R9
 	VMOVUPS 0(R8), Y12
 	VFMADD231PS Y12, Y10, Y0
 	VFMADD231PS Y12, Y11, Y1
@@ -5612,7 +6851,6 @@ l3:
 	VFMADD231PS Y12, Y10, Y8
 	VFMADD231PS Y12, Y11, Y9
 	ADDQ (args_aColumn)(DI), R8
-	ADDQ (args_bRow)(DI), R9
 	DECQ R10
 	JNZ l3
 	MOVQ 16(AX), R8
@@ -5685,6 +6923,7 @@ l2:
 l3:
 	VMOVUPS 0(R9), Y10
 	VMOVUPS 0(R9)(DX*1), Y11
+	ADDQ (args_bRow)(DI), R9
 	VBROADCASTSS 0(R8), Y12
 	VFMADD231PS Y12, Y10, Y0
 	VFMADD231PS Y12, Y11, Y1
@@ -5701,7 +6940,6 @@ l3:
 	VFMADD231PS Y12, Y10, Y8
 	VFMADD231PS Y12, Y11, Y9
 	ADDQ (args_aColumn)(DI), R8
-	ADDQ (args_bRow)(DI), R9
 	DECQ R10
 	JNZ l3
 	MOVQ 16(AX), R8
@@ -5723,6 +6961,101 @@ l3:
 	ADDQ (args_stride)(DI), R8
 	ADDQ $24, AX
 	DECQ SI
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked5x2AVX2(a *args)
+TEXT ·picked5x2AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	LEAQ (BX)(BX*1), CX
+	LEAQ (CX)(BX*1), CX
+	MOVQ (args_width)(DI), DX
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ (args_accumulate)(DI), SI
+	CMPQ SI, $1
+	JLT l2
+	MOVQ 16(AX), SI
+	MOVQ (args_cColumn)(DI), R8
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 0(SI)(R8*1), Y1
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS 0(SI), Y2
+	VMOVUPS 0(SI)(R8*1), Y3
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS 0(SI), Y4
+	VMOVUPS 0(SI)(R8*1), Y5
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS 0(SI), Y6
+	VMOVUPS 0(SI)(R8*1), Y7
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS 0(SI), Y8
+	VMOVUPS 0(SI)(R8*1), Y9
+	ADDQ (args_stride)(DI), SI
+l2:
+	MOVQ 0(AX), SI
+	MOVQ 8(AX), R8
+	MOVQ (args_pointers+8)(DI), R9
+	MOVQ 0(R8), R8
+	MOVQ 0(R9), R10
+	LEAQ (R8)(R10*1), R10
+	MOVQ 8(R9), R8
+	ADDQ (args_bRow)(DI), R8
+	MOVQ (args_rows)(DI), R9
+l3:
+	MOVL 0(R8), R11
+	VMOVUPS 0(R10)(R11*4), Y10
+	VMOVUPS 32(R10)(R11*4), Y11
+	ADDQ $4, R8
+	VBROADCASTSS 0(SI), Y12
+	VFMADD231PS Y12, Y10, Y0
+	VFMADD231PS Y12, Y11, Y1
+	VBROADCASTSS 0(SI)(BX*1), Y12
+	VFMADD231PS Y12, Y10, Y2
+	VFMADD231PS Y12, Y11, Y3
+	VBROADCASTSS 0(SI)(BX*2), Y12
+	VFMADD231PS Y12, Y10, Y4
+	VFMADD231PS Y12, Y11, Y5
+	VBROADCASTSS 0(SI)(CX*1), Y12
+	VFMADD231PS Y12, Y10, Y6
+	VFMADD231PS Y12, Y11, Y7
+	VBROADCASTSS 0(SI)(BX*4), Y12
+	VFMADD231PS Y12, Y10, Y8
+	VFMADD231PS Y12, Y11, Y9
+	ADDQ (args_aColumn)(DI), SI
+	DECQ R9
+	JNZ l3
+	MOVQ 16(AX), SI
+	MOVQ (args_cColumn)(DI), R8
+	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y1, 0(SI)(R8*1)
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS Y2, 0(SI)
+	VMOVUPS Y3, 0(SI)(R8*1)
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS Y4, 0(SI)
+	VMOVUPS Y5, 0(SI)(R8*1)
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS Y6, 0(SI)
+	VMOVUPS Y7, 0(SI)(R8*1)
+	ADDQ (args_stride)(DI), SI
+	VMOVUPS Y8, 0(SI)
+	VMOVUPS Y9, 0(SI)(R8*1)
+	ADDQ (args_stride)(DI), SI
+	ADDQ $24, AX
+	DECQ DX
 	JNZ l1
 	VZEROUPPER
 	RET
@@ -5768,6 +7101,7 @@ l2:
 	MOVQ (args_rows)(DI), R10
 l3:
 	VMOVUPS 0(R9), Y6
+	ADDQ (args_bRow)(DI), R9
 	VMOVUPS 0(R8), Y7
 	VFMADD231PS Y7, Y6, Y0
 	VMOVUPS 0(R8)(BX*1), Y7
@@ -5781,7 +7115,6 @@ l3:
 	VMOVUPS 0(R8)(DX*1), Y7
 	VFMADD231PS Y7, Y6, Y5
 	ADDQ (args_aColumn)(DI), R8
-	ADDQ (args_bRow)(DI), R9
 	DECQ R10
 	JNZ l3
 	MOVQ 16(AX), R8
@@ -5845,6 +7178,7 @@ l2:
 	MOVQ (args_rows)(DI), R10
 l3:
 	VMOVUPS 0(R9), Y6
+	ADDQ (args_bRow)(DI), R9
 	VBROADCASTSS 0(R8), Y7
 	VFMADD231PS Y7, Y6, Y0
 	VBROADCASTSS 0(R8)(BX*1), Y7
@@ -5858,7 +7192,89 @@ l3:
 	VBROADCASTSS 0(R8)(DX*1), Y7
 	VFMADD231PS Y7, Y6, Y5
 	ADDQ (args_aColumn)(DI), R8
+	DECQ R10
+	JNZ l3
+	MOVQ 16(AX), R8
+	MOVQ (args_cColumn)(DI), R9
+	VMOVUPS Y0, 0(R8)
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS Y1, 0(R8)
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS Y2, 0(R8)
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS Y3, 0(R8)
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS Y4, 0(R8)
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS Y5, 0(R8)
+	ADDQ (args_stride)(DI), R8
+	ADDQ $24, AX
+	DECQ SI
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked6x1AVX2(a *args)
+TEXT ·picked6x1AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	LEAQ (BX)(BX*1), CX
+	LEAQ (CX)(BX*1), CX
+	LEAQ (CX)(BX*1), DX
+	LEAQ (DX)(BX*1), DX
+	MOVQ (args_width)(DI), SI
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ (args_accumulate)(DI), R8
+	CMPQ R8, $1
+	JLT l2
+	MOVQ 16(AX), R8
+	MOVQ (args_cColumn)(DI), R9
+	VMOVUPS 0(R8), Y0
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS 0(R8), Y1
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS 0(R8), Y2
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS 0(R8), Y3
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS 0(R8), Y4
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS 0(R8), Y5
+	ADDQ (args_stride)(DI), R8
+l2:
+	MOVQ 0(AX), R8
+	MOVQ 8(AX), R9
+	MOVQ (args_pointers+8)(DI), R10
+	MOVQ 0(R9), R9
+	MOVQ 0(R10), R11
+	LEAQ (R9)(R11*1), R11
+	MOVQ 8(R10), R9
 	ADDQ (args_bRow)(DI), R9
+	MOVQ (args_rows)(DI), R10
+l3:
+	MOVL 0(R9), R12
+	VMOVUPS 0(R11)(R12*4), Y6
+	ADDQ $4, R9
+	VBROADCASTSS 0(R8), Y7
+	VFMADD231PS Y7, Y6, Y0
+	VBROADCASTSS 0(R8)(BX*1), Y7
+	VFMADD231PS Y7, Y6, Y1
+	VBROADCASTSS 0(R8)(BX*2), Y7
+	VFMADD231PS Y7, Y6, Y2
+	VBROADCASTSS 0(R8)(CX*1), Y7
+	VFMADD231PS Y7, Y6, Y3
+	VBROADCASTSS 0(R8)(BX*4), Y7
+	VFMADD231PS Y7, Y6, Y4
+	VBROADCASTSS 0(R8)(DX*1), Y7
+	VFMADD231PS Y7, Y6, Y5
+	ADDQ (args_aColumn)(DI), R8
 	DECQ R10
 	JNZ l3
 	MOVQ 16(AX), R8
@@ -5935,6 +7351,7 @@ l2:
 l3:
 	VMOVUPS 0(R10), Y12
 	VMOVUPS 0(R10)(SI*1), Y13
+	ADDQ (args_bRow)(DI), R10
 	VMOVUPS 0(R9), Y14
 	VFMADD231PS Y14, Y12, Y0
 	VFMADD231PS Y14, Y13, Y1
@@ -5954,7 +7371,6 @@ l3:
 	VFMADD231PS Y14, Y12, Y10
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ (args_aColumn)(DI), R9
-	ADDQ (args_bRow)(DI), R10
 	DECQ R11
 	JNZ l3
 	MOVQ 16(AX), R9
@@ -6037,6 +7453,7 @@ l2:
 l3:
 	VMOVUPS 0(R10), Y12
 	VMOVUPS 0(R10)(SI*1), Y13
+	ADDQ (args_bRow)(DI), R10
 	VBROADCASTSS 0(R9), Y14
 	VFMADD231PS Y14, Y12, Y0
 	VFMADD231PS Y14, Y13, Y1
@@ -6056,7 +7473,6 @@ l3:
 	VFMADD231PS Y14, Y12, Y10
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ (args_aColumn)(DI), R9
-	ADDQ (args_bRow)(DI), R10
 	DECQ R11
 	JNZ l3
 	MOVQ 16(AX), R9
@@ -6081,6 +7497,114 @@ l3:
 	ADDQ (args_stride)(DI), R9
 	ADDQ $24, AX
 	DECQ R8
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked6x2AVX2(a *args)
+TEXT ·picked6x2AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	LEAQ (BX)(BX*1), CX
+	LEAQ (CX)(BX*1), CX
+	LEAQ (CX)(BX*1), DX
+	LEAQ (DX)(BX*1), DX
+	MOVQ (args_width)(DI), SI
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ (args_accumulate)(DI), R8
+	CMPQ R8, $1
+	JLT l2
+	MOVQ 16(AX), R8
+	MOVQ (args_cColumn)(DI), R9
+	VMOVUPS 0(R8), Y0
+	VMOVUPS 0(R8)(R9*1), Y1
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS 0(R8), Y2
+	VMOVUPS 0(R8)(R9*1), Y3
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS 0(R8), Y4
+	VMOVUPS 0(R8)(R9*1), Y5
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS 0(R8), Y6
+	VMOVUPS 0(R8)(R9*1), Y7
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS 0(R8), Y8
+	VMOVUPS 0(R8)(R9*1), Y9
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS 0(R8), Y10
+	VMOVUPS 0(R8)(R9*1), Y11
+	ADDQ (args_stride)(DI), R8
+l2:
+	MOVQ 0(AX), R8
+	MOVQ 8(AX), R9
+	MOVQ (args_pointers+8)(DI), R10
+	MOVQ 0(R9), R9
+	MOVQ 0(R10), R11
+	LEAQ (R9)(R11*1), R11
+	MOVQ 8(R10), R9
+	ADDQ (args_bRow)(DI), R9
+	MOVQ (args_rows)(DI), R10
+l3:
+	MOVL 0(R9), R12
+	VMOVUPS 0(R11)(R12*4), Y12
+	VMOVUPS 32(R11)(R12*4), Y13
+	ADDQ $4, R9
+	VBROADCASTSS 0(R8), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VFMADD231PS Y14, Y13, Y1
+	VBROADCASTSS 0(R8)(BX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y3
+	VBROADCASTSS 0(R8)(BX*2), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VFMADD231PS Y14, Y13, Y5
+	VBROADCASTSS 0(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y6
+	VFMADD231PS Y14, Y13, Y7
+	VBROADCASTSS 0(R8)(BX*4), Y14
+	VFMADD231PS Y14, Y12, Y8
+	VFMADD231PS Y14, Y13, Y9
+	VBROADCASTSS 0(R8)(DX*1), Y14
+	VFMADD231PS Y14, Y12, Y10
+	VFMADD231PS Y14, Y13, Y11
+	ADDQ (args_aColumn)(DI), R8
+	DECQ R10
+	JNZ l3
+	MOVQ 16(AX), R8
+	MOVQ (args_cColumn)(DI), R9
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS Y1, 0(R8)(R9*1)
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS Y2, 0(R8)
+	VMOVUPS Y3, 0(R8)(R9*1)
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS Y4, 0(R8)
+	VMOVUPS Y5, 0(R8)(R9*1)
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS Y6, 0(R8)
+	VMOVUPS Y7, 0(R8)(R9*1)
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS Y8, 0(R8)
+	VMOVUPS Y9, 0(R8)(R9*1)
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS Y10, 0(R8)
+	VMOVUPS Y11, 0(R8)(R9*1)
+	ADDQ (args_stride)(DI), R8
+	ADDQ $24, AX
+	DECQ SI
 	JNZ l1
 	VZEROUPPER
 	RET
@@ -6129,6 +7653,7 @@ l2:
 	MOVQ (args_rows)(DI), R10
 l3:
 	VMOVUPS 0(R9), Y7
+	ADDQ (args_bRow)(DI), R9
 	VMOVUPS 0(R8), Y8
 	VFMADD231PS Y8, Y7, Y0
 	VMOVUPS 0(R8)(BX*1), Y8
@@ -6144,7 +7669,6 @@ l3:
 	VMOVUPS 0(R8)(CX*2), Y8
 	VFMADD231PS Y8, Y7, Y6
 	ADDQ (args_aColumn)(DI), R8
-	ADDQ (args_bRow)(DI), R9
 	DECQ R10
 	JNZ l3
 	MOVQ 16(AX), R8
@@ -6213,6 +7737,7 @@ l2:
 	MOVQ (args_rows)(DI), R10
 l3:
 	VMOVUPS 0(R9), Y7
+	ADDQ (args_bRow)(DI), R9
 	VBROADCASTSS 0(R8), Y8
 	VFMADD231PS Y8, Y7, Y0
 	VBROADCASTSS 0(R8)(BX*1), Y8
@@ -6228,7 +7753,96 @@ l3:
 	VBROADCASTSS 0(R8)(CX*2), Y8
 	VFMADD231PS Y8, Y7, Y6
 	ADDQ (args_aColumn)(DI), R8
+	DECQ R10
+	JNZ l3
+	MOVQ 16(AX), R8
+	MOVQ (args_cColumn)(DI), R9
+	VMOVUPS Y0, 0(R8)
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS Y1, 0(R8)
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS Y2, 0(R8)
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS Y3, 0(R8)
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS Y4, 0(R8)
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS Y5, 0(R8)
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS Y6, 0(R8)
+	ADDQ (args_stride)(DI), R8
+	ADDQ $24, AX
+	DECQ SI
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked7x1AVX2(a *args)
+TEXT ·picked7x1AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	LEAQ (BX)(BX*1), CX
+	LEAQ (CX)(BX*1), CX
+	LEAQ (CX)(BX*1), DX
+	LEAQ (DX)(BX*1), DX
+	MOVQ (args_width)(DI), SI
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ (args_accumulate)(DI), R8
+	CMPQ R8, $1
+	JLT l2
+	MOVQ 16(AX), R8
+	MOVQ (args_cColumn)(DI), R9
+	VMOVUPS 0(R8), Y0
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS 0(R8), Y1
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS 0(R8), Y2
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS 0(R8), Y3
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS 0(R8), Y4
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS 0(R8), Y5
+	ADDQ (args_stride)(DI), R8
+	VMOVUPS 0(R8), Y6
+	ADDQ (args_stride)(DI), R8
+l2:
+	MOVQ 0(AX), R8
+	MOVQ 8(AX), R9
+	MOVQ (args_pointers+8)(DI), R10
+	MOVQ 0(R9), R9
+	MOVQ 0(R10), R11
+	LEAQ (R9)(R11*1), R11
+	MOVQ 8(R10), R9
 	ADDQ (args_bRow)(DI), R9
+	MOVQ (args_rows)(DI), R10
+l3:
+	MOVL 0(R9), R12
+	VMOVUPS 0(R11)(R12*4), Y7
+	ADDQ $4, R9
+	VBROADCASTSS 0(R8), Y8
+	VFMADD231PS Y8, Y7, Y0
+	VBROADCASTSS 0(R8)(BX*1), Y8
+	VFMADD231PS Y8, Y7, Y1
+	VBROADCASTSS 0(R8)(BX*2), Y8
+	VFMADD231PS Y8, Y7, Y2
+	VBROADCASTSS 0(R8)(CX*1), Y8
+	VFMADD231PS Y8, Y7, Y3
+	VBROADCASTSS 0(R8)(BX*4), Y8
+	VFMADD231PS Y8, Y7, Y4
+	VBROADCASTSS 0(R8)(DX*1), Y8
+	VFMADD231PS Y8, Y7, Y5
+	VBROADCASTSS 0(R8)(CX*2), Y8
+	VFMADD231PS Y8, Y7, Y6
+	ADDQ (args_aColumn)(DI), R8
 	DECQ R10
 	JNZ l3
 	MOVQ 16(AX), R8
@@ -6302,6 +7916,7 @@ l2:
 	MOVQ (args_rows)(DI), R11
 l3:
 	VMOVUPS 0(R10), Y8
+	ADDQ (args_bRow)(DI), R10
 	VMOVUPS 0(R9), Y9
 	VFMADD231PS Y9, Y8, Y0
 	VMOVUPS 0(R9)(BX*1), Y9
@@ -6319,7 +7934,6 @@ l3:
 	VMOVUPS 0(R9)(SI*1), Y9
 	VFMADD231PS Y9, Y8, Y7
 	ADDQ (args_aColumn)(DI), R9
-	ADDQ (args_bRow)(DI), R10
 	DECQ R11
 	JNZ l3
 	MOVQ 16(AX), R9
@@ -6395,6 +8009,7 @@ l2:
 	MOVQ (args_rows)(DI), R11
 l3:
 	VMOVUPS 0(R10), Y8
+	ADDQ (args_bRow)(DI), R10
 	VBROADCASTSS 0(R9), Y9
 	VFMADD231PS Y9, Y8, Y0
 	VBROADCASTSS 0(R9)(BX*1), Y9
@@ -6412,7 +8027,105 @@ l3:
 	VBROADCASTSS 0(R9)(SI*1), Y9
 	VFMADD231PS Y9, Y8, Y7
 	ADDQ (args_aColumn)(DI), R9
+	DECQ R11
+	JNZ l3
+	MOVQ 16(AX), R9
+	MOVQ (args_cColumn)(DI), R10
+	VMOVUPS Y0, 0(R9)
+	ADDQ (args_stride)(DI), R9
+	VMOVUPS Y1, 0(R9)
+	ADDQ (args_stride)(DI), R9
+	VMOVUPS Y2, 0(R9)
+	ADDQ (args_stride)(DI), R9
+	VMOVUPS Y3, 0(R9)
+	ADDQ (args_stride)(DI), R9
+	VMOVUPS Y4, 0(R9)
+	ADDQ (args_stride)(DI), R9
+	VMOVUPS Y5, 0(R9)
+	ADDQ (args_stride)(DI), R9
+	VMOVUPS Y6, 0(R9)
+	ADDQ (args_stride)(DI), R9
+	VMOVUPS Y7, 0(R9)
+	ADDQ (args_stride)(DI), R9
+	ADDQ $24, AX
+	DECQ R8
+	JNZ l1
+	VZEROUPPER
+	RET
+
+// func picked8x1AVX2(a *args)
+TEXT ·picked8x1AVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ (args_pointers+0)(DI), AX
+	MOVQ (args_aRow)(DI), BX
+	LEAQ (BX)(BX*1), CX
+	LEAQ (CX)(BX*1), CX
+	LEAQ (CX)(BX*1), DX
+	LEAQ (DX)(BX*1), DX
+	LEAQ (DX)(BX*1), SI
+	LEAQ (SI)(BX*1), SI
+	MOVQ (args_width)(DI), R8
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ (args_accumulate)(DI), R9
+	CMPQ R9, $1
+	JLT l2
+	MOVQ 16(AX), R9
+	MOVQ (args_cColumn)(DI), R10
+	VMOVUPS 0(R9), Y0
+	ADDQ (args_stride)(DI), R9
+	VMOVUPS 0(R9), Y1
+	ADDQ (args_stride)(DI), R9
+	VMOVUPS 0(R9), Y2
+	ADDQ (args_stride)(DI), R9
+	VMOVUPS 0(R9), Y3
+	ADDQ (args_stride)(DI), R9
+	VMOVUPS 0(R9), Y4
+	ADDQ (args_stride)(DI), R9
+	VMOVUPS 0(R9), Y5
+	ADDQ (args_stride)(DI), R9
+	VMOVUPS 0(R9), Y6
+	ADDQ (args_stride)(DI), R9
+	VMOVUPS 0(R9), Y7
+	ADDQ (args_stride)(DI), R9
+l2:
+	MOVQ 0(AX), R9
+	MOVQ 8(AX), R10
+	MOVQ (args_pointers+8)(DI), R11
+	MOVQ 0(R10), R10
+	MOVQ 0(R11), R12
+	LEAQ (R10)(R12*1), R12
+	MOVQ 8(R11), R10
 	ADDQ (args_bRow)(DI), R10
+	MOVQ (args_rows)(DI), R11
+l3:
+	MOVL 0(R10), R13
+	VMOVUPS 0(R12)(R13*4), Y8
+	ADDQ $4, R10
+	VBROADCASTSS 0(R9), Y9
+	VFMADD231PS Y9, Y8, Y0
+	VBROADCASTSS 0(R9)(BX*1), Y9
+	VFMADD231PS Y9, Y8, Y1
+	VBROADCASTSS 0(R9)(BX*2), Y9
+	VFMADD231PS Y9, Y8, Y2
+	VBROADCASTSS 0(R9)(CX*1), Y9
+	VFMADD231PS Y9, Y8, Y3
+	VBROADCASTSS 0(R9)(BX*4), Y9
+	VFMADD231PS Y9, Y8, Y4
+	VBROADCASTSS 0(R9)(DX*1), Y9
+	VFMADD231PS Y9, Y8, Y5
+	VBROADCASTSS 0(R9)(CX*2), Y9
+	VFMADD231PS Y9, Y8, Y6
+	VBROADCASTSS 0(R9)(SI*1), Y9
+	VFMADD231PS Y9, Y8, Y7
+	ADDQ (args_aColumn)(DI), R9
 	DECQ R11
 	JNZ l3
 	MOVQ 16(AX), R9

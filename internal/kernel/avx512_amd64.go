@@ -78,152 +78,220 @@ var avx512 = Set{Name: "avx512", Width: 16, registers: 32, assembly: func(name s
 		return func() { lanes1x1AVX512(a) }
 	case "broadcast1x1":
 		return func() { broadcast1x1AVX512(a) }
+	case "picked1x1":
+		return func() { picked1x1AVX512(a) }
 	case "lanes1x2":
 		return func() { lanes1x2AVX512(a) }
 	case "broadcast1x2":
 		return func() { broadcast1x2AVX512(a) }
+	case "picked1x2":
+		return func() { picked1x2AVX512(a) }
 	case "lanes1x3":
 		return func() { lanes1x3AVX512(a) }
 	case "broadcast1x3":
 		return func() { broadcast1x3AVX512(a) }
+	case "picked1x3":
+		return func() { picked1x3AVX512(a) }
 	case "lanes1x4":
 		return func() { lanes1x4AVX512(a) }
 	case "broadcast1x4":
 		return func() { broadcast1x4AVX512(a) }
+	case "picked1x4":
+		return func() { picked1x4AVX512(a) }
 	case "lanes1x5":
 		return func() { lanes1x5AVX512(a) }
 	case "broadcast1x5":
 		return func() { broadcast1x5AVX512(a) }
+	case "picked1x5":
+		return func() { picked1x5AVX512(a) }
 	case "lanes1x6":
 		return func() { lanes1x6AVX512(a) }
 	case "broadcast1x6":
 		return func() { broadcast1x6AVX512(a) }
+	case "picked1x6":
+		return func() { picked1x6AVX512(a) }
 	case "lanes1x7":
 		return func() { lanes1x7AVX512(a) }
 	case "broadcast1x7":
 		return func() { broadcast1x7AVX512(a) }
+	case "picked1x7":
+		return func() { picked1x7AVX512(a) }
 	case "lanes1x8":
 		return func() { lanes1x8AVX512(a) }
 	case "broadcast1x8":
 		return func() { broadcast1x8AVX512(a) }
+	case "picked1x8":
+		return func() { picked1x8AVX512(a) }
 	case "lanes2x1":
 		return func() { lanes2x1AVX512(a) }
 	case "broadcast2x1":
 		return func() { broadcast2x1AVX512(a) }
+	case "picked2x1":
+		return func() { picked2x1AVX512(a) }
 	case "lanes2x2":
 		return func() { lanes2x2AVX512(a) }
 	case "broadcast2x2":
 		return func() { broadcast2x2AVX512(a) }
+	case "picked2x2":
+		return func() { picked2x2AVX512(a) }
 	case "lanes2x3":
 		return func() { lanes2x3AVX512(a) }
 	case "broadcast2x3":
 		return func() { broadcast2x3AVX512(a) }
+	case "picked2x3":
+		return func() { picked2x3AVX512(a) }
 	case "lanes2x4":
 		return func() { lanes2x4AVX512(a) }
 	case "broadcast2x4":
 		return func() { broadcast2x4AVX512(a) }
+	case "picked2x4":
+		return func() { picked2x4AVX512(a) }
 	case "lanes3x1":
 		return func() { lanes3x1AVX512(a) }
 	case "broadcast3x1":
 		return func() { broadcast3x1AVX512(a) }
+	case "picked3x1":
+		return func() { picked3x1AVX512(a) }
 	case "lanes3x2":
 		return func() { lanes3x2AVX512(a) }
 	case "broadcast3x2":
 		return func() { broadcast3x2AVX512(a) }
+	case "picked3x2":
+		return func() { picked3x2AVX512(a) }
 	case "lanes3x3":
 		return func() { lanes3x3AVX512(a) }
 	case "broadcast3x3":
 		return func() { broadcast3x3AVX512(a) }
+	case "picked3x3":
+		return func() { picked3x3AVX512(a) }
 	case "lanes3x4":
 		return func() { lanes3x4AVX512(a) }
 	case "broadcast3x4":
 		return func() { broadcast3x4AVX512(a) }
+	case "picked3x4":
+		return func() { picked3x4AVX512(a) }
 	case "lanes4x1":
 		return func() { lanes4x1AVX512(a) }
 	case "broadcast4x1":
 		return func() { broadcast4x1AVX512(a) }
+	case "picked4x1":
+		return func() { picked4x1AVX512(a) }
 	case "lanes4x2":
 		return func() { lanes4x2AVX512(a) }
 	case "broadcast4x2":
 		return func() { broadcast4x2AVX512(a) }
+	case "picked4x2":
+		return func() { picked4x2AVX512(a) }
 	case "lanes4x3":
 		return func() { lanes4x3AVX512(a) }
 	case "broadcast4x3":
 		return func() { broadcast4x3AVX512(a) }
+	case "picked4x3":
+		return func() { picked4x3AVX512(a) }
 	case "lanes4x4":
 		return func() { lanes4x4AVX512(a) }
 	case "broadcast4x4":
 		return func() { broadcast4x4AVX512(a) }
 	case "ahead4x4":
 		return func() { ahead4x4AVX512(a) }
+	case "picked4x4":
+		return func() { picked4x4AVX512(a) }
 	case "lanes5x1":
 		return func() { lanes5x1AVX512(a) }
 	case "broadcast5x1":
 		return func() { broadcast5x1AVX512(a) }
+	case "picked5x1":
+		return func() { picked5x1AVX512(a) }
 	case "lanes5x2":
 		return func() { lanes5x2AVX512(a) }
 	case "broadcast5x2":
 		return func() { broadcast5x2AVX512(a) }
+	case "picked5x2":
+		return func() { picked5x2AVX512(a) }
 	case "lanes5x3":
 		return func() { lanes5x3AVX512(a) }
 	case "broadcast5x3":
 		return func() { broadcast5x3AVX512(a) }
+	case "picked5x3":
+		return func() { picked5x3AVX512(a) }
 	case "lanes5x4":
 		return func() { lanes5x4AVX512(a) }
 	case "broadcast5x4":
 		return func() { broadcast5x4AVX512(a) }
 	case "ahead5x4":
 		return func() { ahead5x4AVX512(a) }
+	case "picked5x4":
+		return func() { picked5x4AVX512(a) }
 	case "lanes6x1":
 		return func() { lanes6x1AVX512(a) }
 	case "broadcast6x1":
 		return func() { broadcast6x1AVX512(a) }
+	case "picked6x1":
+		return func() { picked6x1AVX512(a) }
 	case "lanes6x2":
 		return func() { lanes6x2AVX512(a) }
 	case "broadcast6x2":
 		return func() { broadcast6x2AVX512(a) }
+	case "picked6x2":
+		return func() { picked6x2AVX512(a) }
 	case "lanes6x3":
 		return func() { lanes6x3AVX512(a) }
 	case "broadcast6x3":
 		return func() { broadcast6x3AVX512(a) }
 	case "ahead6x3":
 		return func() { ahead6x3AVX512(a) }
+	case "picked6x3":
+		return func() { picked6x3AVX512(a) }
 	case "lanes6x4":
 		return func() { lanes6x4AVX512(a) }
 	case "broadcast6x4":
 		return func() { broadcast6x4AVX512(a) }
 	case "ahead6x4":
 		return func() { ahead6x4AVX512(a) }
+	case "picked6x4":
+		return func() { picked6x4AVX512(a) }
 	case "lanes7x1":
 		return func() { lanes7x1AVX512(a) }
 	case "broadcast7x1":
 		return func() { broadcast7x1AVX512(a) }
+	case "picked7x1":
+		return func() { picked7x1AVX512(a) }
 	case "lanes7x2":
 		return func() { lanes7x2AVX512(a) }
 	case "broadcast7x2":
 		return func() { broadcast7x2AVX512(a) }
+	case "picked7x2":
+		return func() { picked7x2AVX512(a) }
 	case "lanes7x3":
 		return func() { lanes7x3AVX512(a) }
 	case "broadcast7x3":
 		return func() { broadcast7x3AVX512(a) }
 	case "ahead7x3":
 		return func() { ahead7x3AVX512(a) }
+	case "picked7x3":
+		return func() { picked7x3AVX512(a) }
 	case "lanes8x1":
 		return func() { lanes8x1AVX512(a) }
 	case "broadcast8x1":
 		return func() { broadcast8x1AVX512(a) }
+	case "picked8x1":
+		return func() { picked8x1AVX512(a) }
 	case "lanes8x2":
 		return func() { lanes8x2AVX512(a) }
 	case "broadcast8x2":
 		return func() { broadcast8x2AVX512(a) }
 	case "ahead8x2":
 		return func() { ahead8x2AVX512(a) }
+	case "picked8x2":
+		return func() { picked8x2AVX512(a) }
 	case "lanes8x3":
 		return func() { lanes8x3AVX512(a) }
 	case "broadcast8x3":
 		return func() { broadcast8x3AVX512(a) }
 	case "ahead8x3":
 		return func() { ahead8x3AVX512(a) }
+	case "picked8x3":
+		return func() { picked8x3AVX512(a) }
 	}
 	return nil
 }}
@@ -340,10 +408,16 @@ func lanes1x1AVX512(a *args)
 func broadcast1x1AVX512(a *args)
 
 //go:noescape
+func picked1x1AVX512(a *args)
+
+//go:noescape
 func lanes1x2AVX512(a *args)
 
 //go:noescape
 func broadcast1x2AVX512(a *args)
+
+//go:noescape
+func picked1x2AVX512(a *args)
 
 //go:noescape
 func lanes1x3AVX512(a *args)
@@ -352,10 +426,16 @@ func lanes1x3AVX512(a *args)
 func broadcast1x3AVX512(a *args)
 
 //go:noescape
+func picked1x3AVX512(a *args)
+
+//go:noescape
 func lanes1x4AVX512(a *args)
 
 //go:noescape
 func broadcast1x4AVX512(a *args)
+
+//go:noescape
+func picked1x4AVX512(a *args)
 
 //go:noescape
 func lanes1x5AVX512(a *args)
@@ -364,10 +444,16 @@ func lanes1x5AVX512(a *args)
 func broadcast1x5AVX512(a *args)
 
 //go:noescape
+func picked1x5AVX512(a *args)
+
+//go:noescape
 func lanes1x6AVX512(a *args)
 
 //go:noescape
 func broadcast1x6AVX512(a *args)
+
+//go:noescape
+func picked1x6AVX512(a *args)
 
 //go:noescape
 func lanes1x7AVX512(a *args)
@@ -376,10 +462,16 @@ func lanes1x7AVX512(a *args)
 func broadcast1x7AVX512(a *args)
 
 //go:noescape
+func picked1x7AVX512(a *args)
+
+//go:noescape
 func lanes1x8AVX512(a *args)
 
 //go:noescape
 func broadcast1x8AVX512(a *args)
+
+//go:noescape
+func picked1x8AVX512(a *args)
 
 //go:noescape
 func lanes2x1AVX512(a *args)
@@ -388,10 +480,16 @@ func lanes2x1AVX512(a *args)
 func broadcast2x1AVX512(a *args)
 
 //go:noescape
+func picked2x1AVX512(a *args)
+
+//go:noescape
 func lanes2x2AVX512(a *args)
 
 //go:noescape
 func broadcast2x2AVX512(a *args)
+
+//go:noescape
+func picked2x2AVX512(a *args)
 
 //go:noescape
 func lanes2x3AVX512(a *args)
@@ -400,10 +498,16 @@ func lanes2x3AVX512(a *args)
 func broadcast2x3AVX512(a *args)
 
 //go:noescape
+func picked2x3AVX512(a *args)
+
+//go:noescape
 func lanes2x4AVX512(a *args)
 
 //go:noescape
 func broadcast2x4AVX512(a *args)
+
+//go:noescape
+func picked2x4AVX512(a *args)
 
 //go:noescape
 func lanes3x1AVX512(a *args)
@@ -412,10 +516,16 @@ func lanes3x1AVX512(a *args)
 func broadcast3x1AVX512(a *args)
 
 //go:noescape
+func picked3x1AVX512(a *args)
+
+//go:noescape
 func lanes3x2AVX512(a *args)
 
 //go:noescape
 func broadcast3x2AVX512(a *args)
+
+//go:noescape
+func picked3x2AVX512(a *args)
 
 //go:noescape
 func lanes3x3AVX512(a *args)
@@ -424,10 +534,16 @@ func lanes3x3AVX512(a *args)
 func broadcast3x3AVX512(a *args)
 
 //go:noescape
+func picked3x3AVX512(a *args)
+
+//go:noescape
 func lanes3x4AVX512(a *args)
 
 //go:noescape
 func broadcast3x4AVX512(a *args)
+
+//go:noescape
+func picked3x4AVX512(a *args)
 
 //go:noescape
 func lanes4x1AVX512(a *args)
@@ -436,16 +552,25 @@ func lanes4x1AVX512(a *args)
 func broadcast4x1AVX512(a *args)
 
 //go:noescape
+func picked4x1AVX512(a *args)
+
+//go:noescape
 func lanes4x2AVX512(a *args)
 
 //go:noescape
 func broadcast4x2AVX512(a *args)
 
 //go:noescape
+func picked4x2AVX512(a *args)
+
+//go:noescape
 func lanes4x3AVX512(a *args)
 
 //go:noescape
 func broadcast4x3AVX512(a *args)
+
+//go:noescape
+func picked4x3AVX512(a *args)
 
 //go:noescape
 func lanes4x4AVX512(a *args)
@@ -457,10 +582,16 @@ func broadcast4x4AVX512(a *args)
 func ahead4x4AVX512(a *args)
 
 //go:noescape
+func picked4x4AVX512(a *args)
+
+//go:noescape
 func lanes5x1AVX512(a *args)
 
 //go:noescape
 func broadcast5x1AVX512(a *args)
+
+//go:noescape
+func picked5x1AVX512(a *args)
 
 //go:noescape
 func lanes5x2AVX512(a *args)
@@ -469,10 +600,16 @@ func lanes5x2AVX512(a *args)
 func broadcast5x2AVX512(a *args)
 
 //go:noescape
+func picked5x2AVX512(a *args)
+
+//go:noescape
 func lanes5x3AVX512(a *args)
 
 //go:noescape
 func broadcast5x3AVX512(a *args)
+
+//go:noescape
+func picked5x3AVX512(a *args)
 
 //go:noescape
 func lanes5x4AVX512(a *args)
@@ -484,16 +621,25 @@ func broadcast5x4AVX512(a *args)
 func ahead5x4AVX512(a *args)
 
 //go:noescape
+func picked5x4AVX512(a *args)
+
+//go:noescape
 func lanes6x1AVX512(a *args)
 
 //go:noescape
 func broadcast6x1AVX512(a *args)
 
 //go:noescape
+func picked6x1AVX512(a *args)
+
+//go:noescape
 func lanes6x2AVX512(a *args)
 
 //go:noescape
 func broadcast6x2AVX512(a *args)
+
+//go:noescape
+func picked6x2AVX512(a *args)
 
 //go:noescape
 func lanes6x3AVX512(a *args)
@@ -505,6 +651,9 @@ func broadcast6x3AVX512(a *args)
 func ahead6x3AVX512(a *args)
 
 //go:noescape
+func picked6x3AVX512(a *args)
+
+//go:noescape
 func lanes6x4AVX512(a *args)
 
 //go:noescape
@@ -514,16 +663,25 @@ func broadcast6x4AVX512(a *args)
 func ahead6x4AVX512(a *args)
 
 //go:noescape
+func picked6x4AVX512(a *args)
+
+//go:noescape
 func lanes7x1AVX512(a *args)
 
 //go:noescape
 func broadcast7x1AVX512(a *args)
 
 //go:noescape
+func picked7x1AVX512(a *args)
+
+//go:noescape
 func lanes7x2AVX512(a *args)
 
 //go:noescape
 func broadcast7x2AVX512(a *args)
+
+//go:noescape
+func picked7x2AVX512(a *args)
 
 //go:noescape
 func lanes7x3AVX512(a *args)
@@ -535,10 +693,16 @@ func broadcast7x3AVX512(a *args)
 func ahead7x3AVX512(a *args)
 
 //go:noescape
+func picked7x3AVX512(a *args)
+
+//go:noescape
 func lanes8x1AVX512(a *args)
 
 //go:noescape
 func broadcast8x1AVX512(a *args)
+
+//go:noescape
+func picked8x1AVX512(a *args)
 
 //go:noescape
 func lanes8x2AVX512(a *args)
@@ -550,6 +714,9 @@ func broadcast8x2AVX512(a *args)
 func ahead8x2AVX512(a *args)
 
 //go:noescape
+func picked8x2AVX512(a *args)
+
+//go:noescape
 func lanes8x3AVX512(a *args)
 
 //go:noescape
@@ -557,3 +724,6 @@ func broadcast8x3AVX512(a *args)
 
 //go:noescape
 func ahead8x3AVX512(a *args)
+
+//go:noescape
+func picked8x3AVX512(a *args)

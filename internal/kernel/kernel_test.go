@@ -178,6 +178,14 @@ func runProduct(p Product, transposeA bool) func(*Set, *memory) {
 		} else {
 			p.A = matrix(p.M, p.K)
 		}
+		if p.Picks != nil {
+			places := make([]int32, p.K)
+			for k := range places {
+				places[k] = m.random.Int32N(int32(len(p.B.Data) - p.N + 1))
+			}
+			p.Picks.Set(p.B.Data, places)
+			p.B = Matrix{}
+		}
 		s.Product(p).Run()
 	}
 }
@@ -191,6 +199,7 @@ func TestProductEqualsItsTwin(t *testing.T) {
 		}
 		if p.Lanes == 1 {
 			p.N *= width
+			p.Picks = rapid.SampledFrom([]*Picks{nil, NewPicks(p.K)}).Draw(t, "picks")
 		}
 		return runProduct(p, rapid.Bool().Draw(t, "transposed"))
 	})
@@ -203,6 +212,11 @@ func TestEveryProductBlock(t *testing.T) {
 		for m := 1; m <= 8; m++ {
 			for n := 1; n <= 8; n++ {
 				products = append(products, Product{M: m, N: n, K: 3, Lanes: set.Width, Accumulate: true}, Product{M: m, N: n * set.Width, K: 3, Lanes: 1})
+			}
+		}
+		for _, p := range products {
+			if p.Picks = NewPicks(p.K); p.Lanes == 1 {
+				products = append(products, p)
 			}
 		}
 		for _, p := range products {

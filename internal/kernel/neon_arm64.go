@@ -78,152 +78,220 @@ var neon = Set{Name: "neon", Width: 4, registers: 32, assembly: func(name string
 		return func() { lanes1x1NEON(a) }
 	case "broadcast1x1":
 		return func() { broadcast1x1NEON(a) }
+	case "picked1x1":
+		return func() { picked1x1NEON(a) }
 	case "lanes1x2":
 		return func() { lanes1x2NEON(a) }
 	case "broadcast1x2":
 		return func() { broadcast1x2NEON(a) }
+	case "picked1x2":
+		return func() { picked1x2NEON(a) }
 	case "lanes1x3":
 		return func() { lanes1x3NEON(a) }
 	case "broadcast1x3":
 		return func() { broadcast1x3NEON(a) }
+	case "picked1x3":
+		return func() { picked1x3NEON(a) }
 	case "lanes1x4":
 		return func() { lanes1x4NEON(a) }
 	case "broadcast1x4":
 		return func() { broadcast1x4NEON(a) }
+	case "picked1x4":
+		return func() { picked1x4NEON(a) }
 	case "lanes1x5":
 		return func() { lanes1x5NEON(a) }
 	case "broadcast1x5":
 		return func() { broadcast1x5NEON(a) }
+	case "picked1x5":
+		return func() { picked1x5NEON(a) }
 	case "lanes1x6":
 		return func() { lanes1x6NEON(a) }
 	case "broadcast1x6":
 		return func() { broadcast1x6NEON(a) }
+	case "picked1x6":
+		return func() { picked1x6NEON(a) }
 	case "lanes1x7":
 		return func() { lanes1x7NEON(a) }
 	case "broadcast1x7":
 		return func() { broadcast1x7NEON(a) }
+	case "picked1x7":
+		return func() { picked1x7NEON(a) }
 	case "lanes1x8":
 		return func() { lanes1x8NEON(a) }
 	case "broadcast1x8":
 		return func() { broadcast1x8NEON(a) }
+	case "picked1x8":
+		return func() { picked1x8NEON(a) }
 	case "lanes2x1":
 		return func() { lanes2x1NEON(a) }
 	case "broadcast2x1":
 		return func() { broadcast2x1NEON(a) }
+	case "picked2x1":
+		return func() { picked2x1NEON(a) }
 	case "lanes2x2":
 		return func() { lanes2x2NEON(a) }
 	case "broadcast2x2":
 		return func() { broadcast2x2NEON(a) }
+	case "picked2x2":
+		return func() { picked2x2NEON(a) }
 	case "lanes2x3":
 		return func() { lanes2x3NEON(a) }
 	case "broadcast2x3":
 		return func() { broadcast2x3NEON(a) }
+	case "picked2x3":
+		return func() { picked2x3NEON(a) }
 	case "lanes2x4":
 		return func() { lanes2x4NEON(a) }
 	case "broadcast2x4":
 		return func() { broadcast2x4NEON(a) }
+	case "picked2x4":
+		return func() { picked2x4NEON(a) }
 	case "lanes3x1":
 		return func() { lanes3x1NEON(a) }
 	case "broadcast3x1":
 		return func() { broadcast3x1NEON(a) }
+	case "picked3x1":
+		return func() { picked3x1NEON(a) }
 	case "lanes3x2":
 		return func() { lanes3x2NEON(a) }
 	case "broadcast3x2":
 		return func() { broadcast3x2NEON(a) }
+	case "picked3x2":
+		return func() { picked3x2NEON(a) }
 	case "lanes3x3":
 		return func() { lanes3x3NEON(a) }
 	case "broadcast3x3":
 		return func() { broadcast3x3NEON(a) }
+	case "picked3x3":
+		return func() { picked3x3NEON(a) }
 	case "lanes3x4":
 		return func() { lanes3x4NEON(a) }
 	case "broadcast3x4":
 		return func() { broadcast3x4NEON(a) }
+	case "picked3x4":
+		return func() { picked3x4NEON(a) }
 	case "lanes4x1":
 		return func() { lanes4x1NEON(a) }
 	case "broadcast4x1":
 		return func() { broadcast4x1NEON(a) }
+	case "picked4x1":
+		return func() { picked4x1NEON(a) }
 	case "lanes4x2":
 		return func() { lanes4x2NEON(a) }
 	case "broadcast4x2":
 		return func() { broadcast4x2NEON(a) }
+	case "picked4x2":
+		return func() { picked4x2NEON(a) }
 	case "lanes4x3":
 		return func() { lanes4x3NEON(a) }
 	case "broadcast4x3":
 		return func() { broadcast4x3NEON(a) }
+	case "picked4x3":
+		return func() { picked4x3NEON(a) }
 	case "lanes4x4":
 		return func() { lanes4x4NEON(a) }
 	case "broadcast4x4":
 		return func() { broadcast4x4NEON(a) }
 	case "ahead4x4":
 		return func() { ahead4x4NEON(a) }
+	case "picked4x4":
+		return func() { picked4x4NEON(a) }
 	case "lanes5x1":
 		return func() { lanes5x1NEON(a) }
 	case "broadcast5x1":
 		return func() { broadcast5x1NEON(a) }
+	case "picked5x1":
+		return func() { picked5x1NEON(a) }
 	case "lanes5x2":
 		return func() { lanes5x2NEON(a) }
 	case "broadcast5x2":
 		return func() { broadcast5x2NEON(a) }
+	case "picked5x2":
+		return func() { picked5x2NEON(a) }
 	case "lanes5x3":
 		return func() { lanes5x3NEON(a) }
 	case "broadcast5x3":
 		return func() { broadcast5x3NEON(a) }
+	case "picked5x3":
+		return func() { picked5x3NEON(a) }
 	case "lanes5x4":
 		return func() { lanes5x4NEON(a) }
 	case "broadcast5x4":
 		return func() { broadcast5x4NEON(a) }
 	case "ahead5x4":
 		return func() { ahead5x4NEON(a) }
+	case "picked5x4":
+		return func() { picked5x4NEON(a) }
 	case "lanes6x1":
 		return func() { lanes6x1NEON(a) }
 	case "broadcast6x1":
 		return func() { broadcast6x1NEON(a) }
+	case "picked6x1":
+		return func() { picked6x1NEON(a) }
 	case "lanes6x2":
 		return func() { lanes6x2NEON(a) }
 	case "broadcast6x2":
 		return func() { broadcast6x2NEON(a) }
+	case "picked6x2":
+		return func() { picked6x2NEON(a) }
 	case "lanes6x3":
 		return func() { lanes6x3NEON(a) }
 	case "broadcast6x3":
 		return func() { broadcast6x3NEON(a) }
 	case "ahead6x3":
 		return func() { ahead6x3NEON(a) }
+	case "picked6x3":
+		return func() { picked6x3NEON(a) }
 	case "lanes6x4":
 		return func() { lanes6x4NEON(a) }
 	case "broadcast6x4":
 		return func() { broadcast6x4NEON(a) }
 	case "ahead6x4":
 		return func() { ahead6x4NEON(a) }
+	case "picked6x4":
+		return func() { picked6x4NEON(a) }
 	case "lanes7x1":
 		return func() { lanes7x1NEON(a) }
 	case "broadcast7x1":
 		return func() { broadcast7x1NEON(a) }
+	case "picked7x1":
+		return func() { picked7x1NEON(a) }
 	case "lanes7x2":
 		return func() { lanes7x2NEON(a) }
 	case "broadcast7x2":
 		return func() { broadcast7x2NEON(a) }
+	case "picked7x2":
+		return func() { picked7x2NEON(a) }
 	case "lanes7x3":
 		return func() { lanes7x3NEON(a) }
 	case "broadcast7x3":
 		return func() { broadcast7x3NEON(a) }
 	case "ahead7x3":
 		return func() { ahead7x3NEON(a) }
+	case "picked7x3":
+		return func() { picked7x3NEON(a) }
 	case "lanes8x1":
 		return func() { lanes8x1NEON(a) }
 	case "broadcast8x1":
 		return func() { broadcast8x1NEON(a) }
+	case "picked8x1":
+		return func() { picked8x1NEON(a) }
 	case "lanes8x2":
 		return func() { lanes8x2NEON(a) }
 	case "broadcast8x2":
 		return func() { broadcast8x2NEON(a) }
 	case "ahead8x2":
 		return func() { ahead8x2NEON(a) }
+	case "picked8x2":
+		return func() { picked8x2NEON(a) }
 	case "lanes8x3":
 		return func() { lanes8x3NEON(a) }
 	case "broadcast8x3":
 		return func() { broadcast8x3NEON(a) }
 	case "ahead8x3":
 		return func() { ahead8x3NEON(a) }
+	case "picked8x3":
+		return func() { picked8x3NEON(a) }
 	}
 	return nil
 }}
@@ -340,10 +408,16 @@ func lanes1x1NEON(a *args)
 func broadcast1x1NEON(a *args)
 
 //go:noescape
+func picked1x1NEON(a *args)
+
+//go:noescape
 func lanes1x2NEON(a *args)
 
 //go:noescape
 func broadcast1x2NEON(a *args)
+
+//go:noescape
+func picked1x2NEON(a *args)
 
 //go:noescape
 func lanes1x3NEON(a *args)
@@ -352,10 +426,16 @@ func lanes1x3NEON(a *args)
 func broadcast1x3NEON(a *args)
 
 //go:noescape
+func picked1x3NEON(a *args)
+
+//go:noescape
 func lanes1x4NEON(a *args)
 
 //go:noescape
 func broadcast1x4NEON(a *args)
+
+//go:noescape
+func picked1x4NEON(a *args)
 
 //go:noescape
 func lanes1x5NEON(a *args)
@@ -364,10 +444,16 @@ func lanes1x5NEON(a *args)
 func broadcast1x5NEON(a *args)
 
 //go:noescape
+func picked1x5NEON(a *args)
+
+//go:noescape
 func lanes1x6NEON(a *args)
 
 //go:noescape
 func broadcast1x6NEON(a *args)
+
+//go:noescape
+func picked1x6NEON(a *args)
 
 //go:noescape
 func lanes1x7NEON(a *args)
@@ -376,10 +462,16 @@ func lanes1x7NEON(a *args)
 func broadcast1x7NEON(a *args)
 
 //go:noescape
+func picked1x7NEON(a *args)
+
+//go:noescape
 func lanes1x8NEON(a *args)
 
 //go:noescape
 func broadcast1x8NEON(a *args)
+
+//go:noescape
+func picked1x8NEON(a *args)
 
 //go:noescape
 func lanes2x1NEON(a *args)
@@ -388,10 +480,16 @@ func lanes2x1NEON(a *args)
 func broadcast2x1NEON(a *args)
 
 //go:noescape
+func picked2x1NEON(a *args)
+
+//go:noescape
 func lanes2x2NEON(a *args)
 
 //go:noescape
 func broadcast2x2NEON(a *args)
+
+//go:noescape
+func picked2x2NEON(a *args)
 
 //go:noescape
 func lanes2x3NEON(a *args)
@@ -400,10 +498,16 @@ func lanes2x3NEON(a *args)
 func broadcast2x3NEON(a *args)
 
 //go:noescape
+func picked2x3NEON(a *args)
+
+//go:noescape
 func lanes2x4NEON(a *args)
 
 //go:noescape
 func broadcast2x4NEON(a *args)
+
+//go:noescape
+func picked2x4NEON(a *args)
 
 //go:noescape
 func lanes3x1NEON(a *args)
@@ -412,10 +516,16 @@ func lanes3x1NEON(a *args)
 func broadcast3x1NEON(a *args)
 
 //go:noescape
+func picked3x1NEON(a *args)
+
+//go:noescape
 func lanes3x2NEON(a *args)
 
 //go:noescape
 func broadcast3x2NEON(a *args)
+
+//go:noescape
+func picked3x2NEON(a *args)
 
 //go:noescape
 func lanes3x3NEON(a *args)
@@ -424,10 +534,16 @@ func lanes3x3NEON(a *args)
 func broadcast3x3NEON(a *args)
 
 //go:noescape
+func picked3x3NEON(a *args)
+
+//go:noescape
 func lanes3x4NEON(a *args)
 
 //go:noescape
 func broadcast3x4NEON(a *args)
+
+//go:noescape
+func picked3x4NEON(a *args)
 
 //go:noescape
 func lanes4x1NEON(a *args)
@@ -436,16 +552,25 @@ func lanes4x1NEON(a *args)
 func broadcast4x1NEON(a *args)
 
 //go:noescape
+func picked4x1NEON(a *args)
+
+//go:noescape
 func lanes4x2NEON(a *args)
 
 //go:noescape
 func broadcast4x2NEON(a *args)
 
 //go:noescape
+func picked4x2NEON(a *args)
+
+//go:noescape
 func lanes4x3NEON(a *args)
 
 //go:noescape
 func broadcast4x3NEON(a *args)
+
+//go:noescape
+func picked4x3NEON(a *args)
 
 //go:noescape
 func lanes4x4NEON(a *args)
@@ -457,10 +582,16 @@ func broadcast4x4NEON(a *args)
 func ahead4x4NEON(a *args)
 
 //go:noescape
+func picked4x4NEON(a *args)
+
+//go:noescape
 func lanes5x1NEON(a *args)
 
 //go:noescape
 func broadcast5x1NEON(a *args)
+
+//go:noescape
+func picked5x1NEON(a *args)
 
 //go:noescape
 func lanes5x2NEON(a *args)
@@ -469,10 +600,16 @@ func lanes5x2NEON(a *args)
 func broadcast5x2NEON(a *args)
 
 //go:noescape
+func picked5x2NEON(a *args)
+
+//go:noescape
 func lanes5x3NEON(a *args)
 
 //go:noescape
 func broadcast5x3NEON(a *args)
+
+//go:noescape
+func picked5x3NEON(a *args)
 
 //go:noescape
 func lanes5x4NEON(a *args)
@@ -484,16 +621,25 @@ func broadcast5x4NEON(a *args)
 func ahead5x4NEON(a *args)
 
 //go:noescape
+func picked5x4NEON(a *args)
+
+//go:noescape
 func lanes6x1NEON(a *args)
 
 //go:noescape
 func broadcast6x1NEON(a *args)
 
 //go:noescape
+func picked6x1NEON(a *args)
+
+//go:noescape
 func lanes6x2NEON(a *args)
 
 //go:noescape
 func broadcast6x2NEON(a *args)
+
+//go:noescape
+func picked6x2NEON(a *args)
 
 //go:noescape
 func lanes6x3NEON(a *args)
@@ -505,6 +651,9 @@ func broadcast6x3NEON(a *args)
 func ahead6x3NEON(a *args)
 
 //go:noescape
+func picked6x3NEON(a *args)
+
+//go:noescape
 func lanes6x4NEON(a *args)
 
 //go:noescape
@@ -514,16 +663,25 @@ func broadcast6x4NEON(a *args)
 func ahead6x4NEON(a *args)
 
 //go:noescape
+func picked6x4NEON(a *args)
+
+//go:noescape
 func lanes7x1NEON(a *args)
 
 //go:noescape
 func broadcast7x1NEON(a *args)
 
 //go:noescape
+func picked7x1NEON(a *args)
+
+//go:noescape
 func lanes7x2NEON(a *args)
 
 //go:noescape
 func broadcast7x2NEON(a *args)
+
+//go:noescape
+func picked7x2NEON(a *args)
 
 //go:noescape
 func lanes7x3NEON(a *args)
@@ -535,10 +693,16 @@ func broadcast7x3NEON(a *args)
 func ahead7x3NEON(a *args)
 
 //go:noescape
+func picked7x3NEON(a *args)
+
+//go:noescape
 func lanes8x1NEON(a *args)
 
 //go:noescape
 func broadcast8x1NEON(a *args)
+
+//go:noescape
+func picked8x1NEON(a *args)
 
 //go:noescape
 func lanes8x2NEON(a *args)
@@ -550,6 +714,9 @@ func broadcast8x2NEON(a *args)
 func ahead8x2NEON(a *args)
 
 //go:noescape
+func picked8x2NEON(a *args)
+
+//go:noescape
 func lanes8x3NEON(a *args)
 
 //go:noescape
@@ -557,3 +724,6 @@ func broadcast8x3NEON(a *args)
 
 //go:noescape
 func ahead8x3NEON(a *args)
+
+//go:noescape
+func picked8x3NEON(a *args)

@@ -5469,12 +5469,12 @@ l2:
 	MOVD (args_rows)(R19), R4
 l3:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R3
 	WORD $0x3dc00042 // ldr q2, [x2, #0]
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R2
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R3
 	SUBS $1, R4
 	BNE l3
 	MOVD 16(R0), R2
@@ -5511,12 +5511,61 @@ l2:
 	MOVD (args_rows)(R19), R4
 l3:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R3
 	WORD $0x4d40c842 // ld1r {v2.4s}, [x2]
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R2
+	SUBS $1, R4
+	BNE l3
+	MOVD 16(R0), R2
+	MOVD (args_cColumn)(R19), R3
+	WORD $0x3d800040 // str q0, [x2, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R2
+	ADD $24, R0
+	SUBS $1, R1
+	BNE l1
+	RET
+
+// func picked1x1NEON(a *args)
+TEXT ·picked1x1NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	MOVD (args_width)(R19), R1
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	MOVD (args_accumulate)(R19), R2
+	CMP $1, R2
+	BLT l2
+	MOVD 16(R0), R2
+	MOVD (args_cColumn)(R19), R3
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R2
+l2:
+	MOVD 0(R0), R2
+	MOVD 8(R0), R3
+	MOVD (args_pointers+8)(R19), R4
+	MOVD 0(R3), R3
+	MOVD 0(R4), R5
+	ADD R3, R5, R5
+	MOVD 8(R4), R3
 	MOVD (args_bRow)(R19), R21
 	ADD R21, R3
+	MOVD (args_rows)(R19), R4
+l3:
+	MOVWU 0(R3), R6
+	ADD R6<<2, R5, R21
+	WORD $0x3dc002a1 // ldr q1, [x21, #0]
+	ADD $4, R3
+	WORD $0x4d40c842 // ld1r {v2.4s}, [x2]
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R2
 	SUBS $1, R4
 	BNE l3
 	MOVD 16(R0), R2
@@ -5556,13 +5605,13 @@ l2:
 l3:
 	WORD $0x3dc00082 // ldr q2, [x4, #0]
 	WORD $0x3ce16883 // ldr q3, [x4, x1]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R4
 	WORD $0x3dc00064 // ldr q4, [x3, #0]
 	WORD $0x4e22cc80 // fmla v0.4s, v4.4s, v2.4s
 	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R3
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R4
 	SUBS $1, R5
 	BNE l3
 	MOVD 16(R0), R3
@@ -5603,13 +5652,13 @@ l2:
 l3:
 	WORD $0x3dc00082 // ldr q2, [x4, #0]
 	WORD $0x3ce16883 // ldr q3, [x4, x1]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R4
 	WORD $0x4d40c864 // ld1r {v4.4s}, [x3]
 	WORD $0x4e22cc80 // fmla v0.4s, v4.4s, v2.4s
 	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R3
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R4
 	SUBS $1, R5
 	BNE l3
 	MOVD 16(R0), R3
@@ -5620,6 +5669,61 @@ l3:
 	ADD R21, R3
 	ADD $24, R0
 	SUBS $1, R2
+	BNE l1
+	RET
+
+// func picked1x2NEON(a *args)
+TEXT ·picked1x2NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	MOVD (args_width)(R19), R1
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	MOVD (args_accumulate)(R19), R2
+	CMP $1, R2
+	BLT l2
+	MOVD 16(R0), R2
+	MOVD (args_cColumn)(R19), R3
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3ce36841 // ldr q1, [x2, x3]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R2
+l2:
+	MOVD 0(R0), R2
+	MOVD 8(R0), R3
+	MOVD (args_pointers+8)(R19), R4
+	MOVD 0(R3), R3
+	MOVD 0(R4), R5
+	ADD R3, R5, R5
+	MOVD 8(R4), R3
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R3
+	MOVD (args_rows)(R19), R4
+l3:
+	MOVWU 0(R3), R6
+	ADD R6<<2, R5, R21
+	WORD $0x3dc002a2 // ldr q2, [x21, #0]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc006a3 // ldr q3, [x21, #16]
+	ADD $4, R3
+	WORD $0x4d40c844 // ld1r {v4.4s}, [x2]
+	WORD $0x4e22cc80 // fmla v0.4s, v4.4s, v2.4s
+	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R2
+	SUBS $1, R4
+	BNE l3
+	MOVD 16(R0), R2
+	MOVD (args_cColumn)(R19), R3
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3ca36841 // str q1, [x2, x3]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R2
+	ADD $24, R0
+	SUBS $1, R1
 	BNE l1
 	RET
 
@@ -5655,14 +5759,14 @@ l3:
 	WORD $0x3dc000a3 // ldr q3, [x5, #0]
 	WORD $0x3ce168a4 // ldr q4, [x5, x1]
 	WORD $0x3ce268a5 // ldr q5, [x5, x2]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R5
 	WORD $0x3dc00086 // ldr q6, [x4, #0]
 	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
 	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R4
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R5
 	SUBS $1, R6
 	BNE l3
 	MOVD 16(R0), R4
@@ -5710,14 +5814,14 @@ l3:
 	WORD $0x3dc000a3 // ldr q3, [x5, #0]
 	WORD $0x3ce168a4 // ldr q4, [x5, x1]
 	WORD $0x3ce268a5 // ldr q5, [x5, x2]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R5
 	WORD $0x4d40c886 // ld1r {v6.4s}, [x4]
 	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
 	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R4
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R5
 	SUBS $1, R6
 	BNE l3
 	MOVD 16(R0), R4
@@ -5730,6 +5834,69 @@ l3:
 	ADD R21, R4
 	ADD $24, R0
 	SUBS $1, R3
+	BNE l1
+	RET
+
+// func picked1x3NEON(a *args)
+TEXT ·picked1x3NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	MOVD (args_width)(R19), R1
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	MOVD (args_accumulate)(R19), R2
+	CMP $1, R2
+	BLT l2
+	MOVD 16(R0), R2
+	MOVD (args_cColumn)(R19), R3
+	ADD R3, R3, R4
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3ce36841 // ldr q1, [x2, x3]
+	WORD $0x3ce46842 // ldr q2, [x2, x4]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R2
+l2:
+	MOVD 0(R0), R2
+	MOVD 8(R0), R3
+	MOVD (args_pointers+8)(R19), R4
+	MOVD 0(R3), R3
+	MOVD 0(R4), R5
+	ADD R3, R5, R5
+	MOVD 8(R4), R3
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R3
+	MOVD (args_rows)(R19), R4
+l3:
+	MOVWU 0(R3), R6
+	ADD R6<<2, R5, R21
+	WORD $0x3dc002a3 // ldr q3, [x21, #0]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc006a4 // ldr q4, [x21, #16]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc00aa5 // ldr q5, [x21, #32]
+	ADD $4, R3
+	WORD $0x4d40c846 // ld1r {v6.4s}, [x2]
+	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
+	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
+	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R2
+	SUBS $1, R4
+	BNE l3
+	MOVD 16(R0), R2
+	MOVD (args_cColumn)(R19), R3
+	ADD R3, R3, R4
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3ca36841 // str q1, [x2, x3]
+	WORD $0x3ca46842 // str q2, [x2, x4]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R2
+	ADD $24, R0
+	SUBS $1, R1
 	BNE l1
 	RET
 
@@ -5770,6 +5937,8 @@ l3:
 	WORD $0x3ce168c5 // ldr q5, [x6, x1]
 	WORD $0x3ce268c6 // ldr q6, [x6, x2]
 	WORD $0x3ce368c7 // ldr q7, [x6, x3]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R6
 	WORD $0x3dc000a8 // ldr q8, [x5, #0]
 	WORD $0x4e24cd00 // fmla v0.4s, v8.4s, v4.4s
 	WORD $0x4e25cd01 // fmla v1.4s, v8.4s, v5.4s
@@ -5777,8 +5946,6 @@ l3:
 	WORD $0x4e27cd03 // fmla v3.4s, v8.4s, v7.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R5
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R6
 	SUBS $1, R7
 	BNE l3
 	MOVD 16(R0), R5
@@ -5833,6 +6000,8 @@ l3:
 	WORD $0x3ce168c5 // ldr q5, [x6, x1]
 	WORD $0x3ce268c6 // ldr q6, [x6, x2]
 	WORD $0x3ce368c7 // ldr q7, [x6, x3]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R6
 	WORD $0x4d40c8a8 // ld1r {v8.4s}, [x5]
 	WORD $0x4e24cd00 // fmla v0.4s, v8.4s, v4.4s
 	WORD $0x4e25cd01 // fmla v1.4s, v8.4s, v5.4s
@@ -5840,8 +6009,6 @@ l3:
 	WORD $0x4e27cd03 // fmla v3.4s, v8.4s, v7.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R5
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R6
 	SUBS $1, R7
 	BNE l3
 	MOVD 16(R0), R5
@@ -5856,6 +6023,77 @@ l3:
 	ADD R21, R5
 	ADD $24, R0
 	SUBS $1, R4
+	BNE l1
+	RET
+
+// func picked1x4NEON(a *args)
+TEXT ·picked1x4NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	MOVD (args_width)(R19), R1
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	MOVD (args_accumulate)(R19), R2
+	CMP $1, R2
+	BLT l2
+	MOVD 16(R0), R2
+	MOVD (args_cColumn)(R19), R3
+	ADD R3, R3, R4
+	ADD R4, R3, R5
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3ce36841 // ldr q1, [x2, x3]
+	WORD $0x3ce46842 // ldr q2, [x2, x4]
+	WORD $0x3ce56843 // ldr q3, [x2, x5]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R2
+l2:
+	MOVD 0(R0), R2
+	MOVD 8(R0), R3
+	MOVD (args_pointers+8)(R19), R4
+	MOVD 0(R3), R3
+	MOVD 0(R4), R5
+	ADD R3, R5, R5
+	MOVD 8(R4), R3
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R3
+	MOVD (args_rows)(R19), R4
+l3:
+	MOVWU 0(R3), R6
+	ADD R6<<2, R5, R21
+	WORD $0x3dc002a4 // ldr q4, [x21, #0]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc006a5 // ldr q5, [x21, #16]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc00aa6 // ldr q6, [x21, #32]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc00ea7 // ldr q7, [x21, #48]
+	ADD $4, R3
+	WORD $0x4d40c848 // ld1r {v8.4s}, [x2]
+	WORD $0x4e24cd00 // fmla v0.4s, v8.4s, v4.4s
+	WORD $0x4e25cd01 // fmla v1.4s, v8.4s, v5.4s
+	WORD $0x4e26cd02 // fmla v2.4s, v8.4s, v6.4s
+	WORD $0x4e27cd03 // fmla v3.4s, v8.4s, v7.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R2
+	SUBS $1, R4
+	BNE l3
+	MOVD 16(R0), R2
+	MOVD (args_cColumn)(R19), R3
+	ADD R3, R3, R4
+	ADD R4, R3, R5
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3ca36841 // str q1, [x2, x3]
+	WORD $0x3ca46842 // str q2, [x2, x4]
+	WORD $0x3ca56843 // str q3, [x2, x5]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R2
+	ADD $24, R0
+	SUBS $1, R1
 	BNE l1
 	RET
 
@@ -5901,6 +6139,8 @@ l3:
 	WORD $0x3ce268e7 // ldr q7, [x7, x2]
 	WORD $0x3ce368e8 // ldr q8, [x7, x3]
 	WORD $0x3ce468e9 // ldr q9, [x7, x4]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R7
 	WORD $0x3dc000ca // ldr q10, [x6, #0]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e26cd41 // fmla v1.4s, v10.4s, v6.4s
@@ -5909,8 +6149,6 @@ l3:
 	WORD $0x4e29cd44 // fmla v4.4s, v10.4s, v9.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R6
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R7
 	SUBS $1, R8
 	BNE l3
 	MOVD 16(R0), R6
@@ -5972,6 +6210,8 @@ l3:
 	WORD $0x3ce268e7 // ldr q7, [x7, x2]
 	WORD $0x3ce368e8 // ldr q8, [x7, x3]
 	WORD $0x3ce468e9 // ldr q9, [x7, x4]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R7
 	WORD $0x4d40c8ca // ld1r {v10.4s}, [x6]
 	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
 	WORD $0x4e26cd41 // fmla v1.4s, v10.4s, v6.4s
@@ -5980,8 +6220,6 @@ l3:
 	WORD $0x4e29cd44 // fmla v4.4s, v10.4s, v9.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R6
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R7
 	SUBS $1, R8
 	BNE l3
 	MOVD 16(R0), R6
@@ -5998,6 +6236,85 @@ l3:
 	ADD R21, R6
 	ADD $24, R0
 	SUBS $1, R5
+	BNE l1
+	RET
+
+// func picked1x5NEON(a *args)
+TEXT ·picked1x5NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	MOVD (args_width)(R19), R1
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	MOVD (args_accumulate)(R19), R2
+	CMP $1, R2
+	BLT l2
+	MOVD 16(R0), R2
+	MOVD (args_cColumn)(R19), R3
+	ADD R3, R3, R4
+	ADD R4, R3, R5
+	ADD R5, R3, R6
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3ce36841 // ldr q1, [x2, x3]
+	WORD $0x3ce46842 // ldr q2, [x2, x4]
+	WORD $0x3ce56843 // ldr q3, [x2, x5]
+	WORD $0x3ce66844 // ldr q4, [x2, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R2
+l2:
+	MOVD 0(R0), R2
+	MOVD 8(R0), R3
+	MOVD (args_pointers+8)(R19), R4
+	MOVD 0(R3), R3
+	MOVD 0(R4), R5
+	ADD R3, R5, R5
+	MOVD 8(R4), R3
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R3
+	MOVD (args_rows)(R19), R4
+l3:
+	MOVWU 0(R3), R6
+	ADD R6<<2, R5, R21
+	WORD $0x3dc002a5 // ldr q5, [x21, #0]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc006a6 // ldr q6, [x21, #16]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc00aa7 // ldr q7, [x21, #32]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc00ea8 // ldr q8, [x21, #48]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc012a9 // ldr q9, [x21, #64]
+	ADD $4, R3
+	WORD $0x4d40c84a // ld1r {v10.4s}, [x2]
+	WORD $0x4e25cd40 // fmla v0.4s, v10.4s, v5.4s
+	WORD $0x4e26cd41 // fmla v1.4s, v10.4s, v6.4s
+	WORD $0x4e27cd42 // fmla v2.4s, v10.4s, v7.4s
+	WORD $0x4e28cd43 // fmla v3.4s, v10.4s, v8.4s
+	WORD $0x4e29cd44 // fmla v4.4s, v10.4s, v9.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R2
+	SUBS $1, R4
+	BNE l3
+	MOVD 16(R0), R2
+	MOVD (args_cColumn)(R19), R3
+	ADD R3, R3, R4
+	ADD R4, R3, R5
+	ADD R5, R3, R6
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3ca36841 // str q1, [x2, x3]
+	WORD $0x3ca46842 // str q2, [x2, x4]
+	WORD $0x3ca56843 // str q3, [x2, x5]
+	WORD $0x3ca66844 // str q4, [x2, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R2
+	ADD $24, R0
+	SUBS $1, R1
 	BNE l1
 	RET
 
@@ -6048,6 +6365,8 @@ l3:
 	WORD $0x3ce36909 // ldr q9, [x8, x3]
 	WORD $0x3ce4690a // ldr q10, [x8, x4]
 	WORD $0x3ce5690b // ldr q11, [x8, x5]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R8
 	WORD $0x3dc000ec // ldr q12, [x7, #0]
 	WORD $0x4e26cd80 // fmla v0.4s, v12.4s, v6.4s
 	WORD $0x4e27cd81 // fmla v1.4s, v12.4s, v7.4s
@@ -6057,8 +6376,6 @@ l3:
 	WORD $0x4e2bcd85 // fmla v5.4s, v12.4s, v11.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R7
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R8
 	SUBS $1, R9
 	BNE l3
 	MOVD 16(R0), R7
@@ -6127,6 +6444,8 @@ l3:
 	WORD $0x3ce36909 // ldr q9, [x8, x3]
 	WORD $0x3ce4690a // ldr q10, [x8, x4]
 	WORD $0x3ce5690b // ldr q11, [x8, x5]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R8
 	WORD $0x4d40c8ec // ld1r {v12.4s}, [x7]
 	WORD $0x4e26cd80 // fmla v0.4s, v12.4s, v6.4s
 	WORD $0x4e27cd81 // fmla v1.4s, v12.4s, v7.4s
@@ -6136,8 +6455,6 @@ l3:
 	WORD $0x4e2bcd85 // fmla v5.4s, v12.4s, v11.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R7
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R8
 	SUBS $1, R9
 	BNE l3
 	MOVD 16(R0), R7
@@ -6156,6 +6473,93 @@ l3:
 	ADD R21, R7
 	ADD $24, R0
 	SUBS $1, R6
+	BNE l1
+	RET
+
+// func picked1x6NEON(a *args)
+TEXT ·picked1x6NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	MOVD (args_width)(R19), R1
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	MOVD (args_accumulate)(R19), R2
+	CMP $1, R2
+	BLT l2
+	MOVD 16(R0), R2
+	MOVD (args_cColumn)(R19), R3
+	ADD R3, R3, R4
+	ADD R4, R3, R5
+	ADD R5, R3, R6
+	ADD R6, R3, R7
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3ce36841 // ldr q1, [x2, x3]
+	WORD $0x3ce46842 // ldr q2, [x2, x4]
+	WORD $0x3ce56843 // ldr q3, [x2, x5]
+	WORD $0x3ce66844 // ldr q4, [x2, x6]
+	WORD $0x3ce76845 // ldr q5, [x2, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R2
+l2:
+	MOVD 0(R0), R2
+	MOVD 8(R0), R3
+	MOVD (args_pointers+8)(R19), R4
+	MOVD 0(R3), R3
+	MOVD 0(R4), R5
+	ADD R3, R5, R5
+	MOVD 8(R4), R3
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R3
+	MOVD (args_rows)(R19), R4
+l3:
+	MOVWU 0(R3), R6
+	ADD R6<<2, R5, R21
+	WORD $0x3dc002a6 // ldr q6, [x21, #0]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc006a7 // ldr q7, [x21, #16]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc00aa8 // ldr q8, [x21, #32]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc00ea9 // ldr q9, [x21, #48]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc012aa // ldr q10, [x21, #64]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc016ab // ldr q11, [x21, #80]
+	ADD $4, R3
+	WORD $0x4d40c84c // ld1r {v12.4s}, [x2]
+	WORD $0x4e26cd80 // fmla v0.4s, v12.4s, v6.4s
+	WORD $0x4e27cd81 // fmla v1.4s, v12.4s, v7.4s
+	WORD $0x4e28cd82 // fmla v2.4s, v12.4s, v8.4s
+	WORD $0x4e29cd83 // fmla v3.4s, v12.4s, v9.4s
+	WORD $0x4e2acd84 // fmla v4.4s, v12.4s, v10.4s
+	WORD $0x4e2bcd85 // fmla v5.4s, v12.4s, v11.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R2
+	SUBS $1, R4
+	BNE l3
+	MOVD 16(R0), R2
+	MOVD (args_cColumn)(R19), R3
+	ADD R3, R3, R4
+	ADD R4, R3, R5
+	ADD R5, R3, R6
+	ADD R6, R3, R7
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3ca36841 // str q1, [x2, x3]
+	WORD $0x3ca46842 // str q2, [x2, x4]
+	WORD $0x3ca56843 // str q3, [x2, x5]
+	WORD $0x3ca66844 // str q4, [x2, x6]
+	WORD $0x3ca76845 // str q5, [x2, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R2
+	ADD $24, R0
+	SUBS $1, R1
 	BNE l1
 	RET
 
@@ -6211,6 +6615,8 @@ l3:
 	WORD $0x3ce4692b // ldr q11, [x9, x4]
 	WORD $0x3ce5692c // ldr q12, [x9, x5]
 	WORD $0x3ce6692d // ldr q13, [x9, x6]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R9
 	WORD $0x3dc0010e // ldr q14, [x8, #0]
 	WORD $0x4e27cdc0 // fmla v0.4s, v14.4s, v7.4s
 	WORD $0x4e28cdc1 // fmla v1.4s, v14.4s, v8.4s
@@ -6221,8 +6627,6 @@ l3:
 	WORD $0x4e2dcdc6 // fmla v6.4s, v14.4s, v13.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R8
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R9
 	SUBS $1, R10
 	BNE l3
 	MOVD 16(R0), R8
@@ -6298,6 +6702,8 @@ l3:
 	WORD $0x3ce4692b // ldr q11, [x9, x4]
 	WORD $0x3ce5692c // ldr q12, [x9, x5]
 	WORD $0x3ce6692d // ldr q13, [x9, x6]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R9
 	WORD $0x4d40c90e // ld1r {v14.4s}, [x8]
 	WORD $0x4e27cdc0 // fmla v0.4s, v14.4s, v7.4s
 	WORD $0x4e28cdc1 // fmla v1.4s, v14.4s, v8.4s
@@ -6308,8 +6714,6 @@ l3:
 	WORD $0x4e2dcdc6 // fmla v6.4s, v14.4s, v13.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R8
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R9
 	SUBS $1, R10
 	BNE l3
 	MOVD 16(R0), R8
@@ -6330,6 +6734,101 @@ l3:
 	ADD R21, R8
 	ADD $24, R0
 	SUBS $1, R7
+	BNE l1
+	RET
+
+// func picked1x7NEON(a *args)
+TEXT ·picked1x7NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	MOVD (args_width)(R19), R1
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	MOVD (args_accumulate)(R19), R2
+	CMP $1, R2
+	BLT l2
+	MOVD 16(R0), R2
+	MOVD (args_cColumn)(R19), R3
+	ADD R3, R3, R4
+	ADD R4, R3, R5
+	ADD R5, R3, R6
+	ADD R6, R3, R7
+	ADD R7, R3, R8
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3ce36841 // ldr q1, [x2, x3]
+	WORD $0x3ce46842 // ldr q2, [x2, x4]
+	WORD $0x3ce56843 // ldr q3, [x2, x5]
+	WORD $0x3ce66844 // ldr q4, [x2, x6]
+	WORD $0x3ce76845 // ldr q5, [x2, x7]
+	WORD $0x3ce86846 // ldr q6, [x2, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R2
+l2:
+	MOVD 0(R0), R2
+	MOVD 8(R0), R3
+	MOVD (args_pointers+8)(R19), R4
+	MOVD 0(R3), R3
+	MOVD 0(R4), R5
+	ADD R3, R5, R5
+	MOVD 8(R4), R3
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R3
+	MOVD (args_rows)(R19), R4
+l3:
+	MOVWU 0(R3), R6
+	ADD R6<<2, R5, R21
+	WORD $0x3dc002a7 // ldr q7, [x21, #0]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc006a8 // ldr q8, [x21, #16]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc00aa9 // ldr q9, [x21, #32]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc00eaa // ldr q10, [x21, #48]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc012ab // ldr q11, [x21, #64]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc016ac // ldr q12, [x21, #80]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc01aad // ldr q13, [x21, #96]
+	ADD $4, R3
+	WORD $0x4d40c84e // ld1r {v14.4s}, [x2]
+	WORD $0x4e27cdc0 // fmla v0.4s, v14.4s, v7.4s
+	WORD $0x4e28cdc1 // fmla v1.4s, v14.4s, v8.4s
+	WORD $0x4e29cdc2 // fmla v2.4s, v14.4s, v9.4s
+	WORD $0x4e2acdc3 // fmla v3.4s, v14.4s, v10.4s
+	WORD $0x4e2bcdc4 // fmla v4.4s, v14.4s, v11.4s
+	WORD $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
+	WORD $0x4e2dcdc6 // fmla v6.4s, v14.4s, v13.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R2
+	SUBS $1, R4
+	BNE l3
+	MOVD 16(R0), R2
+	MOVD (args_cColumn)(R19), R3
+	ADD R3, R3, R4
+	ADD R4, R3, R5
+	ADD R5, R3, R6
+	ADD R6, R3, R7
+	ADD R7, R3, R8
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3ca36841 // str q1, [x2, x3]
+	WORD $0x3ca46842 // str q2, [x2, x4]
+	WORD $0x3ca56843 // str q3, [x2, x5]
+	WORD $0x3ca66844 // str q4, [x2, x6]
+	WORD $0x3ca76845 // str q5, [x2, x7]
+	WORD $0x3ca86846 // str q6, [x2, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R2
+	ADD $24, R0
+	SUBS $1, R1
 	BNE l1
 	RET
 
@@ -6390,6 +6889,8 @@ l3:
 	WORD $0x3ce5694d // ldr q13, [x10, x5]
 	WORD $0x3ce6694e // ldr q14, [x10, x6]
 	WORD $0x3ce7694f // ldr q15, [x10, x7]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R10
 	WORD $0x3dc00130 // ldr q16, [x9, #0]
 	WORD $0x4e28ce00 // fmla v0.4s, v16.4s, v8.4s
 	WORD $0x4e29ce01 // fmla v1.4s, v16.4s, v9.4s
@@ -6401,8 +6902,6 @@ l3:
 	WORD $0x4e2fce07 // fmla v7.4s, v16.4s, v15.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R9
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R10
 	SUBS $1, R11
 	BNE l3
 	MOVD 16(R0), R9
@@ -6485,6 +6984,8 @@ l3:
 	WORD $0x3ce5694d // ldr q13, [x10, x5]
 	WORD $0x3ce6694e // ldr q14, [x10, x6]
 	WORD $0x3ce7694f // ldr q15, [x10, x7]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R10
 	WORD $0x4d40c930 // ld1r {v16.4s}, [x9]
 	WORD $0x4e28ce00 // fmla v0.4s, v16.4s, v8.4s
 	WORD $0x4e29ce01 // fmla v1.4s, v16.4s, v9.4s
@@ -6496,8 +6997,6 @@ l3:
 	WORD $0x4e2fce07 // fmla v7.4s, v16.4s, v15.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R9
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R10
 	SUBS $1, R11
 	BNE l3
 	MOVD 16(R0), R9
@@ -6520,6 +7019,109 @@ l3:
 	ADD R21, R9
 	ADD $24, R0
 	SUBS $1, R8
+	BNE l1
+	RET
+
+// func picked1x8NEON(a *args)
+TEXT ·picked1x8NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	MOVD (args_width)(R19), R1
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	WORD $0x4f000407 // movi v7.4s, #0
+	MOVD (args_accumulate)(R19), R2
+	CMP $1, R2
+	BLT l2
+	MOVD 16(R0), R2
+	MOVD (args_cColumn)(R19), R3
+	ADD R3, R3, R4
+	ADD R4, R3, R5
+	ADD R5, R3, R6
+	ADD R6, R3, R7
+	ADD R7, R3, R8
+	ADD R8, R3, R9
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3ce36841 // ldr q1, [x2, x3]
+	WORD $0x3ce46842 // ldr q2, [x2, x4]
+	WORD $0x3ce56843 // ldr q3, [x2, x5]
+	WORD $0x3ce66844 // ldr q4, [x2, x6]
+	WORD $0x3ce76845 // ldr q5, [x2, x7]
+	WORD $0x3ce86846 // ldr q6, [x2, x8]
+	WORD $0x3ce96847 // ldr q7, [x2, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R2
+l2:
+	MOVD 0(R0), R2
+	MOVD 8(R0), R3
+	MOVD (args_pointers+8)(R19), R4
+	MOVD 0(R3), R3
+	MOVD 0(R4), R5
+	ADD R3, R5, R5
+	MOVD 8(R4), R3
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R3
+	MOVD (args_rows)(R19), R4
+l3:
+	MOVWU 0(R3), R6
+	ADD R6<<2, R5, R21
+	WORD $0x3dc002a8 // ldr q8, [x21, #0]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc006a9 // ldr q9, [x21, #16]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc00aaa // ldr q10, [x21, #32]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc00eab // ldr q11, [x21, #48]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc012ac // ldr q12, [x21, #64]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc016ad // ldr q13, [x21, #80]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc01aae // ldr q14, [x21, #96]
+	ADD R6<<2, R5, R21
+	WORD $0x3dc01eaf // ldr q15, [x21, #112]
+	ADD $4, R3
+	WORD $0x4d40c850 // ld1r {v16.4s}, [x2]
+	WORD $0x4e28ce00 // fmla v0.4s, v16.4s, v8.4s
+	WORD $0x4e29ce01 // fmla v1.4s, v16.4s, v9.4s
+	WORD $0x4e2ace02 // fmla v2.4s, v16.4s, v10.4s
+	WORD $0x4e2bce03 // fmla v3.4s, v16.4s, v11.4s
+	WORD $0x4e2cce04 // fmla v4.4s, v16.4s, v12.4s
+	WORD $0x4e2dce05 // fmla v5.4s, v16.4s, v13.4s
+	WORD $0x4e2ece06 // fmla v6.4s, v16.4s, v14.4s
+	WORD $0x4e2fce07 // fmla v7.4s, v16.4s, v15.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R2
+	SUBS $1, R4
+	BNE l3
+	MOVD 16(R0), R2
+	MOVD (args_cColumn)(R19), R3
+	ADD R3, R3, R4
+	ADD R4, R3, R5
+	ADD R5, R3, R6
+	ADD R6, R3, R7
+	ADD R7, R3, R8
+	ADD R8, R3, R9
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3ca36841 // str q1, [x2, x3]
+	WORD $0x3ca46842 // str q2, [x2, x4]
+	WORD $0x3ca56843 // str q3, [x2, x5]
+	WORD $0x3ca66844 // str q4, [x2, x6]
+	WORD $0x3ca76845 // str q5, [x2, x7]
+	WORD $0x3ca86846 // str q6, [x2, x8]
+	WORD $0x3ca96847 // str q7, [x2, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R2
+	ADD $24, R0
+	SUBS $1, R1
 	BNE l1
 	RET
 
@@ -6551,14 +7153,14 @@ l2:
 	MOVD (args_rows)(R19), R5
 l3:
 	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R4
 	WORD $0x3dc00063 // ldr q3, [x3, #0]
 	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	WORD $0x3ce16863 // ldr q3, [x3, x1]
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R3
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R4
 	SUBS $1, R5
 	BNE l3
 	MOVD 16(R0), R3
@@ -6602,6 +7204,8 @@ l2:
 	MOVD (args_rows)(R19), R5
 l3:
 	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R4
 	WORD $0x4d40c863 // ld1r {v3.4s}, [x3]
 	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	ADD R1<<0, R3, R21
@@ -6609,8 +7213,65 @@ l3:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R3
+	SUBS $1, R5
+	BNE l3
+	MOVD 16(R0), R3
+	MOVD (args_cColumn)(R19), R4
+	WORD $0x3d800060 // str q0, [x3, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R3
+	WORD $0x3d800061 // str q1, [x3, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R3
+	ADD $24, R0
+	SUBS $1, R2
+	BNE l1
+	RET
+
+// func picked2x1NEON(a *args)
+TEXT ·picked2x1NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	MOVD (args_width)(R19), R2
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	MOVD (args_accumulate)(R19), R3
+	CMP $1, R3
+	BLT l2
+	MOVD 16(R0), R3
+	MOVD (args_cColumn)(R19), R4
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R3
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R3
+l2:
+	MOVD 0(R0), R3
+	MOVD 8(R0), R4
+	MOVD (args_pointers+8)(R19), R5
+	MOVD 0(R4), R4
+	MOVD 0(R5), R6
+	ADD R4, R6, R6
+	MOVD 8(R5), R4
 	MOVD (args_bRow)(R19), R21
 	ADD R21, R4
+	MOVD (args_rows)(R19), R5
+l3:
+	MOVWU 0(R4), R7
+	ADD R7<<2, R6, R21
+	WORD $0x3dc002a2 // ldr q2, [x21, #0]
+	ADD $4, R4
+	WORD $0x4d40c863 // ld1r {v3.4s}, [x3]
+	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	ADD R1<<0, R3, R21
+	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R3
 	SUBS $1, R5
 	BNE l3
 	MOVD 16(R0), R3
@@ -6659,6 +7320,8 @@ l2:
 l3:
 	WORD $0x3dc000a4 // ldr q4, [x5, #0]
 	WORD $0x3ce268a5 // ldr q5, [x5, x2]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R5
 	WORD $0x3dc00086 // ldr q6, [x4, #0]
 	WORD $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
 	WORD $0x4e25ccc1 // fmla v1.4s, v6.4s, v5.4s
@@ -6667,8 +7330,6 @@ l3:
 	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R4
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R5
 	SUBS $1, R6
 	BNE l3
 	MOVD 16(R0), R4
@@ -6719,6 +7380,8 @@ l2:
 l3:
 	WORD $0x3dc000a4 // ldr q4, [x5, #0]
 	WORD $0x3ce268a5 // ldr q5, [x5, x2]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R5
 	WORD $0x4d40c886 // ld1r {v6.4s}, [x4]
 	WORD $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
 	WORD $0x4e25ccc1 // fmla v1.4s, v6.4s, v5.4s
@@ -6728,8 +7391,6 @@ l3:
 	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R4
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R5
 	SUBS $1, R6
 	BNE l3
 	MOVD 16(R0), R4
@@ -6744,6 +7405,75 @@ l3:
 	ADD R21, R4
 	ADD $24, R0
 	SUBS $1, R3
+	BNE l1
+	RET
+
+// func picked2x2NEON(a *args)
+TEXT ·picked2x2NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	MOVD (args_width)(R19), R2
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	MOVD (args_accumulate)(R19), R3
+	CMP $1, R3
+	BLT l2
+	MOVD 16(R0), R3
+	MOVD (args_cColumn)(R19), R4
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x3ce46861 // ldr q1, [x3, x4]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R3
+	WORD $0x3dc00062 // ldr q2, [x3, #0]
+	WORD $0x3ce46863 // ldr q3, [x3, x4]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R3
+l2:
+	MOVD 0(R0), R3
+	MOVD 8(R0), R4
+	MOVD (args_pointers+8)(R19), R5
+	MOVD 0(R4), R4
+	MOVD 0(R5), R6
+	ADD R4, R6, R6
+	MOVD 8(R5), R4
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R4
+	MOVD (args_rows)(R19), R5
+l3:
+	MOVWU 0(R4), R7
+	ADD R7<<2, R6, R21
+	WORD $0x3dc002a4 // ldr q4, [x21, #0]
+	ADD R7<<2, R6, R21
+	WORD $0x3dc006a5 // ldr q5, [x21, #16]
+	ADD $4, R4
+	WORD $0x4d40c866 // ld1r {v6.4s}, [x3]
+	WORD $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
+	WORD $0x4e25ccc1 // fmla v1.4s, v6.4s, v5.4s
+	ADD R1<<0, R3, R21
+	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
+	WORD $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
+	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R3
+	SUBS $1, R5
+	BNE l3
+	MOVD 16(R0), R3
+	MOVD (args_cColumn)(R19), R4
+	WORD $0x3d800060 // str q0, [x3, #0]
+	WORD $0x3ca46861 // str q1, [x3, x4]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R3
+	WORD $0x3d800062 // str q2, [x3, #0]
+	WORD $0x3ca46863 // str q3, [x3, x4]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R3
+	ADD $24, R0
+	SUBS $1, R2
 	BNE l1
 	RET
 
@@ -6787,6 +7517,8 @@ l3:
 	WORD $0x3dc000c6 // ldr q6, [x6, #0]
 	WORD $0x3ce268c7 // ldr q7, [x6, x2]
 	WORD $0x3ce368c8 // ldr q8, [x6, x3]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R6
 	WORD $0x3dc000a9 // ldr q9, [x5, #0]
 	WORD $0x4e26cd20 // fmla v0.4s, v9.4s, v6.4s
 	WORD $0x4e27cd21 // fmla v1.4s, v9.4s, v7.4s
@@ -6797,8 +7529,6 @@ l3:
 	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R5
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R6
 	SUBS $1, R7
 	BNE l3
 	MOVD 16(R0), R5
@@ -6859,6 +7589,8 @@ l3:
 	WORD $0x3dc000c6 // ldr q6, [x6, #0]
 	WORD $0x3ce268c7 // ldr q7, [x6, x2]
 	WORD $0x3ce368c8 // ldr q8, [x6, x3]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R6
 	WORD $0x4d40c8a9 // ld1r {v9.4s}, [x5]
 	WORD $0x4e26cd20 // fmla v0.4s, v9.4s, v6.4s
 	WORD $0x4e27cd21 // fmla v1.4s, v9.4s, v7.4s
@@ -6870,8 +7602,6 @@ l3:
 	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R5
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R6
 	SUBS $1, R7
 	BNE l3
 	MOVD 16(R0), R5
@@ -6889,6 +7619,87 @@ l3:
 	ADD R21, R5
 	ADD $24, R0
 	SUBS $1, R4
+	BNE l1
+	RET
+
+// func picked2x3NEON(a *args)
+TEXT ·picked2x3NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	MOVD (args_width)(R19), R2
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	MOVD (args_accumulate)(R19), R3
+	CMP $1, R3
+	BLT l2
+	MOVD 16(R0), R3
+	MOVD (args_cColumn)(R19), R4
+	ADD R4, R4, R5
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x3ce46861 // ldr q1, [x3, x4]
+	WORD $0x3ce56862 // ldr q2, [x3, x5]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R3
+	WORD $0x3dc00063 // ldr q3, [x3, #0]
+	WORD $0x3ce46864 // ldr q4, [x3, x4]
+	WORD $0x3ce56865 // ldr q5, [x3, x5]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R3
+l2:
+	MOVD 0(R0), R3
+	MOVD 8(R0), R4
+	MOVD (args_pointers+8)(R19), R5
+	MOVD 0(R4), R4
+	MOVD 0(R5), R6
+	ADD R4, R6, R6
+	MOVD 8(R5), R4
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R4
+	MOVD (args_rows)(R19), R5
+l3:
+	MOVWU 0(R4), R7
+	ADD R7<<2, R6, R21
+	WORD $0x3dc002a6 // ldr q6, [x21, #0]
+	ADD R7<<2, R6, R21
+	WORD $0x3dc006a7 // ldr q7, [x21, #16]
+	ADD R7<<2, R6, R21
+	WORD $0x3dc00aa8 // ldr q8, [x21, #32]
+	ADD $4, R4
+	WORD $0x4d40c869 // ld1r {v9.4s}, [x3]
+	WORD $0x4e26cd20 // fmla v0.4s, v9.4s, v6.4s
+	WORD $0x4e27cd21 // fmla v1.4s, v9.4s, v7.4s
+	WORD $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	ADD R1<<0, R3, R21
+	WORD $0x4d40caa9 // ld1r {v9.4s}, [x21]
+	WORD $0x4e26cd23 // fmla v3.4s, v9.4s, v6.4s
+	WORD $0x4e27cd24 // fmla v4.4s, v9.4s, v7.4s
+	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R3
+	SUBS $1, R5
+	BNE l3
+	MOVD 16(R0), R3
+	MOVD (args_cColumn)(R19), R4
+	ADD R4, R4, R5
+	WORD $0x3d800060 // str q0, [x3, #0]
+	WORD $0x3ca46861 // str q1, [x3, x4]
+	WORD $0x3ca56862 // str q2, [x3, x5]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R3
+	WORD $0x3d800063 // str q3, [x3, #0]
+	WORD $0x3ca46864 // str q4, [x3, x4]
+	WORD $0x3ca56865 // str q5, [x3, x5]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R3
+	ADD $24, R0
+	SUBS $1, R2
 	BNE l1
 	RET
 
@@ -6939,6 +7750,8 @@ l3:
 	WORD $0x3ce268e9 // ldr q9, [x7, x2]
 	WORD $0x3ce368ea // ldr q10, [x7, x3]
 	WORD $0x3ce468eb // ldr q11, [x7, x4]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R7
 	WORD $0x3dc000cc // ldr q12, [x6, #0]
 	WORD $0x4e28cd80 // fmla v0.4s, v12.4s, v8.4s
 	WORD $0x4e29cd81 // fmla v1.4s, v12.4s, v9.4s
@@ -6951,8 +7764,6 @@ l3:
 	WORD $0x4e2bcd87 // fmla v7.4s, v12.4s, v11.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R6
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R7
 	SUBS $1, R8
 	BNE l3
 	MOVD 16(R0), R6
@@ -7023,6 +7834,8 @@ l3:
 	WORD $0x3ce268e9 // ldr q9, [x7, x2]
 	WORD $0x3ce368ea // ldr q10, [x7, x3]
 	WORD $0x3ce468eb // ldr q11, [x7, x4]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R7
 	WORD $0x4d40c8cc // ld1r {v12.4s}, [x6]
 	WORD $0x4e28cd80 // fmla v0.4s, v12.4s, v8.4s
 	WORD $0x4e29cd81 // fmla v1.4s, v12.4s, v9.4s
@@ -7036,8 +7849,6 @@ l3:
 	WORD $0x4e2bcd87 // fmla v7.4s, v12.4s, v11.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R6
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R7
 	SUBS $1, R8
 	BNE l3
 	MOVD 16(R0), R6
@@ -7058,6 +7869,99 @@ l3:
 	ADD R21, R6
 	ADD $24, R0
 	SUBS $1, R5
+	BNE l1
+	RET
+
+// func picked2x4NEON(a *args)
+TEXT ·picked2x4NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	MOVD (args_width)(R19), R2
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	WORD $0x4f000407 // movi v7.4s, #0
+	MOVD (args_accumulate)(R19), R3
+	CMP $1, R3
+	BLT l2
+	MOVD 16(R0), R3
+	MOVD (args_cColumn)(R19), R4
+	ADD R4, R4, R5
+	ADD R5, R4, R6
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x3ce46861 // ldr q1, [x3, x4]
+	WORD $0x3ce56862 // ldr q2, [x3, x5]
+	WORD $0x3ce66863 // ldr q3, [x3, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R3
+	WORD $0x3dc00064 // ldr q4, [x3, #0]
+	WORD $0x3ce46865 // ldr q5, [x3, x4]
+	WORD $0x3ce56866 // ldr q6, [x3, x5]
+	WORD $0x3ce66867 // ldr q7, [x3, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R3
+l2:
+	MOVD 0(R0), R3
+	MOVD 8(R0), R4
+	MOVD (args_pointers+8)(R19), R5
+	MOVD 0(R4), R4
+	MOVD 0(R5), R6
+	ADD R4, R6, R6
+	MOVD 8(R5), R4
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R4
+	MOVD (args_rows)(R19), R5
+l3:
+	MOVWU 0(R4), R7
+	ADD R7<<2, R6, R21
+	WORD $0x3dc002a8 // ldr q8, [x21, #0]
+	ADD R7<<2, R6, R21
+	WORD $0x3dc006a9 // ldr q9, [x21, #16]
+	ADD R7<<2, R6, R21
+	WORD $0x3dc00aaa // ldr q10, [x21, #32]
+	ADD R7<<2, R6, R21
+	WORD $0x3dc00eab // ldr q11, [x21, #48]
+	ADD $4, R4
+	WORD $0x4d40c86c // ld1r {v12.4s}, [x3]
+	WORD $0x4e28cd80 // fmla v0.4s, v12.4s, v8.4s
+	WORD $0x4e29cd81 // fmla v1.4s, v12.4s, v9.4s
+	WORD $0x4e2acd82 // fmla v2.4s, v12.4s, v10.4s
+	WORD $0x4e2bcd83 // fmla v3.4s, v12.4s, v11.4s
+	ADD R1<<0, R3, R21
+	WORD $0x4d40caac // ld1r {v12.4s}, [x21]
+	WORD $0x4e28cd84 // fmla v4.4s, v12.4s, v8.4s
+	WORD $0x4e29cd85 // fmla v5.4s, v12.4s, v9.4s
+	WORD $0x4e2acd86 // fmla v6.4s, v12.4s, v10.4s
+	WORD $0x4e2bcd87 // fmla v7.4s, v12.4s, v11.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R3
+	SUBS $1, R5
+	BNE l3
+	MOVD 16(R0), R3
+	MOVD (args_cColumn)(R19), R4
+	ADD R4, R4, R5
+	ADD R5, R4, R6
+	WORD $0x3d800060 // str q0, [x3, #0]
+	WORD $0x3ca46861 // str q1, [x3, x4]
+	WORD $0x3ca56862 // str q2, [x3, x5]
+	WORD $0x3ca66863 // str q3, [x3, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R3
+	WORD $0x3d800064 // str q4, [x3, #0]
+	WORD $0x3ca46865 // str q5, [x3, x4]
+	WORD $0x3ca56866 // str q6, [x3, x5]
+	WORD $0x3ca66867 // str q7, [x3, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R3
+	ADD $24, R0
+	SUBS $1, R2
 	BNE l1
 	RET
 
@@ -7094,6 +7998,8 @@ l2:
 	MOVD (args_rows)(R19), R6
 l3:
 	WORD $0x3dc000a3 // ldr q3, [x5, #0]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R5
 	WORD $0x3dc00084 // ldr q4, [x4, #0]
 	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
 	WORD $0x3ce16884 // ldr q4, [x4, x1]
@@ -7102,8 +8008,6 @@ l3:
 	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R4
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R5
 	SUBS $1, R6
 	BNE l3
 	MOVD 16(R0), R4
@@ -7155,6 +8059,8 @@ l2:
 	MOVD (args_rows)(R19), R6
 l3:
 	WORD $0x3dc000a3 // ldr q3, [x5, #0]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R5
 	WORD $0x4d40c884 // ld1r {v4.4s}, [x4]
 	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
 	ADD R1<<0, R4, R21
@@ -7165,8 +8071,76 @@ l3:
 	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R4
+	SUBS $1, R6
+	BNE l3
+	MOVD 16(R0), R4
+	MOVD (args_cColumn)(R19), R5
+	WORD $0x3d800080 // str q0, [x4, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	WORD $0x3d800081 // str q1, [x4, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	WORD $0x3d800082 // str q2, [x4, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	ADD $24, R0
+	SUBS $1, R3
+	BNE l1
+	RET
+
+// func picked3x1NEON(a *args)
+TEXT ·picked3x1NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	MOVD (args_width)(R19), R3
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	MOVD (args_accumulate)(R19), R4
+	CMP $1, R4
+	BLT l2
+	MOVD 16(R0), R4
+	MOVD (args_cColumn)(R19), R5
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+l2:
+	MOVD 0(R0), R4
+	MOVD 8(R0), R5
+	MOVD (args_pointers+8)(R19), R6
+	MOVD 0(R5), R5
+	MOVD 0(R6), R7
+	ADD R5, R7, R7
+	MOVD 8(R6), R5
 	MOVD (args_bRow)(R19), R21
 	ADD R21, R5
+	MOVD (args_rows)(R19), R6
+l3:
+	MOVWU 0(R5), R8
+	ADD R8<<2, R7, R21
+	WORD $0x3dc002a3 // ldr q3, [x21, #0]
+	ADD $4, R5
+	WORD $0x4d40c884 // ld1r {v4.4s}, [x4]
+	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
+	ADD R1<<0, R4, R21
+	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
+	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	ADD R2<<0, R4, R21
+	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R4
 	SUBS $1, R6
 	BNE l3
 	MOVD 16(R0), R4
@@ -7225,6 +8199,8 @@ l2:
 l3:
 	WORD $0x3dc000c6 // ldr q6, [x6, #0]
 	WORD $0x3ce368c7 // ldr q7, [x6, x3]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R6
 	WORD $0x3dc000a8 // ldr q8, [x5, #0]
 	WORD $0x4e26cd00 // fmla v0.4s, v8.4s, v6.4s
 	WORD $0x4e27cd01 // fmla v1.4s, v8.4s, v7.4s
@@ -7236,8 +8212,6 @@ l3:
 	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R5
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R6
 	SUBS $1, R7
 	BNE l3
 	MOVD 16(R0), R5
@@ -7299,6 +8273,8 @@ l2:
 l3:
 	WORD $0x3dc000c6 // ldr q6, [x6, #0]
 	WORD $0x3ce368c7 // ldr q7, [x6, x3]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R6
 	WORD $0x4d40c8a8 // ld1r {v8.4s}, [x5]
 	WORD $0x4e26cd00 // fmla v0.4s, v8.4s, v6.4s
 	WORD $0x4e27cd01 // fmla v1.4s, v8.4s, v7.4s
@@ -7312,8 +8288,6 @@ l3:
 	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R5
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R6
 	SUBS $1, R7
 	BNE l3
 	MOVD 16(R0), R5
@@ -7332,6 +8306,90 @@ l3:
 	ADD R21, R5
 	ADD $24, R0
 	SUBS $1, R4
+	BNE l1
+	RET
+
+// func picked3x2NEON(a *args)
+TEXT ·picked3x2NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	MOVD (args_width)(R19), R3
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	MOVD (args_accumulate)(R19), R4
+	CMP $1, R4
+	BLT l2
+	MOVD 16(R0), R4
+	MOVD (args_cColumn)(R19), R5
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3ce56881 // ldr q1, [x4, x5]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	WORD $0x3ce56883 // ldr q3, [x4, x5]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x3ce56885 // ldr q5, [x4, x5]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+l2:
+	MOVD 0(R0), R4
+	MOVD 8(R0), R5
+	MOVD (args_pointers+8)(R19), R6
+	MOVD 0(R5), R5
+	MOVD 0(R6), R7
+	ADD R5, R7, R7
+	MOVD 8(R6), R5
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R5
+	MOVD (args_rows)(R19), R6
+l3:
+	MOVWU 0(R5), R8
+	ADD R8<<2, R7, R21
+	WORD $0x3dc002a6 // ldr q6, [x21, #0]
+	ADD R8<<2, R7, R21
+	WORD $0x3dc006a7 // ldr q7, [x21, #16]
+	ADD $4, R5
+	WORD $0x4d40c888 // ld1r {v8.4s}, [x4]
+	WORD $0x4e26cd00 // fmla v0.4s, v8.4s, v6.4s
+	WORD $0x4e27cd01 // fmla v1.4s, v8.4s, v7.4s
+	ADD R1<<0, R4, R21
+	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
+	WORD $0x4e26cd02 // fmla v2.4s, v8.4s, v6.4s
+	WORD $0x4e27cd03 // fmla v3.4s, v8.4s, v7.4s
+	ADD R2<<0, R4, R21
+	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
+	WORD $0x4e26cd04 // fmla v4.4s, v8.4s, v6.4s
+	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R4
+	SUBS $1, R6
+	BNE l3
+	MOVD 16(R0), R4
+	MOVD (args_cColumn)(R19), R5
+	WORD $0x3d800080 // str q0, [x4, #0]
+	WORD $0x3ca56881 // str q1, [x4, x5]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	WORD $0x3d800082 // str q2, [x4, #0]
+	WORD $0x3ca56883 // str q3, [x4, x5]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	WORD $0x3d800084 // str q4, [x4, #0]
+	WORD $0x3ca56885 // str q5, [x4, x5]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	ADD $24, R0
+	SUBS $1, R3
 	BNE l1
 	RET
 
@@ -7384,6 +8442,8 @@ l3:
 	WORD $0x3dc000e9 // ldr q9, [x7, #0]
 	WORD $0x3ce368ea // ldr q10, [x7, x3]
 	WORD $0x3ce468eb // ldr q11, [x7, x4]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R7
 	WORD $0x3dc000cc // ldr q12, [x6, #0]
 	WORD $0x4e29cd80 // fmla v0.4s, v12.4s, v9.4s
 	WORD $0x4e2acd81 // fmla v1.4s, v12.4s, v10.4s
@@ -7398,8 +8458,6 @@ l3:
 	WORD $0x4e2bcd88 // fmla v8.4s, v12.4s, v11.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R6
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R7
 	SUBS $1, R8
 	BNE l3
 	MOVD 16(R0), R6
@@ -7474,6 +8532,8 @@ l3:
 	WORD $0x3dc000e9 // ldr q9, [x7, #0]
 	WORD $0x3ce368ea // ldr q10, [x7, x3]
 	WORD $0x3ce468eb // ldr q11, [x7, x4]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R7
 	WORD $0x4d40c8cc // ld1r {v12.4s}, [x6]
 	WORD $0x4e29cd80 // fmla v0.4s, v12.4s, v9.4s
 	WORD $0x4e2acd81 // fmla v1.4s, v12.4s, v10.4s
@@ -7490,8 +8550,6 @@ l3:
 	WORD $0x4e2bcd88 // fmla v8.4s, v12.4s, v11.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R6
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R7
 	SUBS $1, R8
 	BNE l3
 	MOVD 16(R0), R6
@@ -7514,6 +8572,106 @@ l3:
 	ADD R21, R6
 	ADD $24, R0
 	SUBS $1, R5
+	BNE l1
+	RET
+
+// func picked3x3NEON(a *args)
+TEXT ·picked3x3NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	MOVD (args_width)(R19), R3
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	WORD $0x4f000407 // movi v7.4s, #0
+	WORD $0x4f000408 // movi v8.4s, #0
+	MOVD (args_accumulate)(R19), R4
+	CMP $1, R4
+	BLT l2
+	MOVD 16(R0), R4
+	MOVD (args_cColumn)(R19), R5
+	ADD R5, R5, R6
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3ce56881 // ldr q1, [x4, x5]
+	WORD $0x3ce66882 // ldr q2, [x4, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	WORD $0x3dc00083 // ldr q3, [x4, #0]
+	WORD $0x3ce56884 // ldr q4, [x4, x5]
+	WORD $0x3ce66885 // ldr q5, [x4, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	WORD $0x3dc00086 // ldr q6, [x4, #0]
+	WORD $0x3ce56887 // ldr q7, [x4, x5]
+	WORD $0x3ce66888 // ldr q8, [x4, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+l2:
+	MOVD 0(R0), R4
+	MOVD 8(R0), R5
+	MOVD (args_pointers+8)(R19), R6
+	MOVD 0(R5), R5
+	MOVD 0(R6), R7
+	ADD R5, R7, R7
+	MOVD 8(R6), R5
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R5
+	MOVD (args_rows)(R19), R6
+l3:
+	MOVWU 0(R5), R8
+	ADD R8<<2, R7, R21
+	WORD $0x3dc002a9 // ldr q9, [x21, #0]
+	ADD R8<<2, R7, R21
+	WORD $0x3dc006aa // ldr q10, [x21, #16]
+	ADD R8<<2, R7, R21
+	WORD $0x3dc00aab // ldr q11, [x21, #32]
+	ADD $4, R5
+	WORD $0x4d40c88c // ld1r {v12.4s}, [x4]
+	WORD $0x4e29cd80 // fmla v0.4s, v12.4s, v9.4s
+	WORD $0x4e2acd81 // fmla v1.4s, v12.4s, v10.4s
+	WORD $0x4e2bcd82 // fmla v2.4s, v12.4s, v11.4s
+	ADD R1<<0, R4, R21
+	WORD $0x4d40caac // ld1r {v12.4s}, [x21]
+	WORD $0x4e29cd83 // fmla v3.4s, v12.4s, v9.4s
+	WORD $0x4e2acd84 // fmla v4.4s, v12.4s, v10.4s
+	WORD $0x4e2bcd85 // fmla v5.4s, v12.4s, v11.4s
+	ADD R2<<0, R4, R21
+	WORD $0x4d40caac // ld1r {v12.4s}, [x21]
+	WORD $0x4e29cd86 // fmla v6.4s, v12.4s, v9.4s
+	WORD $0x4e2acd87 // fmla v7.4s, v12.4s, v10.4s
+	WORD $0x4e2bcd88 // fmla v8.4s, v12.4s, v11.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R4
+	SUBS $1, R6
+	BNE l3
+	MOVD 16(R0), R4
+	MOVD (args_cColumn)(R19), R5
+	ADD R5, R5, R6
+	WORD $0x3d800080 // str q0, [x4, #0]
+	WORD $0x3ca56881 // str q1, [x4, x5]
+	WORD $0x3ca66882 // str q2, [x4, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	WORD $0x3d800083 // str q3, [x4, #0]
+	WORD $0x3ca56884 // str q4, [x4, x5]
+	WORD $0x3ca66885 // str q5, [x4, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	WORD $0x3d800086 // str q6, [x4, #0]
+	WORD $0x3ca56887 // str q7, [x4, x5]
+	WORD $0x3ca66888 // str q8, [x4, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	ADD $24, R0
+	SUBS $1, R3
 	BNE l1
 	RET
 
@@ -7575,6 +8733,8 @@ l3:
 	WORD $0x3ce3690d // ldr q13, [x8, x3]
 	WORD $0x3ce4690e // ldr q14, [x8, x4]
 	WORD $0x3ce5690f // ldr q15, [x8, x5]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R8
 	WORD $0x3dc000f0 // ldr q16, [x7, #0]
 	WORD $0x4e2cce00 // fmla v0.4s, v16.4s, v12.4s
 	WORD $0x4e2dce01 // fmla v1.4s, v16.4s, v13.4s
@@ -7592,8 +8752,6 @@ l3:
 	WORD $0x4e2fce0b // fmla v11.4s, v16.4s, v15.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R7
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R8
 	SUBS $1, R9
 	BNE l3
 	MOVD 16(R0), R7
@@ -7681,6 +8839,8 @@ l3:
 	WORD $0x3ce3690d // ldr q13, [x8, x3]
 	WORD $0x3ce4690e // ldr q14, [x8, x4]
 	WORD $0x3ce5690f // ldr q15, [x8, x5]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R8
 	WORD $0x4d40c8f0 // ld1r {v16.4s}, [x7]
 	WORD $0x4e2cce00 // fmla v0.4s, v16.4s, v12.4s
 	WORD $0x4e2dce01 // fmla v1.4s, v16.4s, v13.4s
@@ -7700,8 +8860,6 @@ l3:
 	WORD $0x4e2fce0b // fmla v11.4s, v16.4s, v15.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R7
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R8
 	SUBS $1, R9
 	BNE l3
 	MOVD 16(R0), R7
@@ -7728,6 +8886,122 @@ l3:
 	ADD R21, R7
 	ADD $24, R0
 	SUBS $1, R6
+	BNE l1
+	RET
+
+// func picked3x4NEON(a *args)
+TEXT ·picked3x4NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	MOVD (args_width)(R19), R3
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	WORD $0x4f000407 // movi v7.4s, #0
+	WORD $0x4f000408 // movi v8.4s, #0
+	WORD $0x4f000409 // movi v9.4s, #0
+	WORD $0x4f00040a // movi v10.4s, #0
+	WORD $0x4f00040b // movi v11.4s, #0
+	MOVD (args_accumulate)(R19), R4
+	CMP $1, R4
+	BLT l2
+	MOVD 16(R0), R4
+	MOVD (args_cColumn)(R19), R5
+	ADD R5, R5, R6
+	ADD R6, R5, R7
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3ce56881 // ldr q1, [x4, x5]
+	WORD $0x3ce66882 // ldr q2, [x4, x6]
+	WORD $0x3ce76883 // ldr q3, [x4, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x3ce56885 // ldr q5, [x4, x5]
+	WORD $0x3ce66886 // ldr q6, [x4, x6]
+	WORD $0x3ce76887 // ldr q7, [x4, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	WORD $0x3dc00088 // ldr q8, [x4, #0]
+	WORD $0x3ce56889 // ldr q9, [x4, x5]
+	WORD $0x3ce6688a // ldr q10, [x4, x6]
+	WORD $0x3ce7688b // ldr q11, [x4, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+l2:
+	MOVD 0(R0), R4
+	MOVD 8(R0), R5
+	MOVD (args_pointers+8)(R19), R6
+	MOVD 0(R5), R5
+	MOVD 0(R6), R7
+	ADD R5, R7, R7
+	MOVD 8(R6), R5
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R5
+	MOVD (args_rows)(R19), R6
+l3:
+	MOVWU 0(R5), R8
+	ADD R8<<2, R7, R21
+	WORD $0x3dc002ac // ldr q12, [x21, #0]
+	ADD R8<<2, R7, R21
+	WORD $0x3dc006ad // ldr q13, [x21, #16]
+	ADD R8<<2, R7, R21
+	WORD $0x3dc00aae // ldr q14, [x21, #32]
+	ADD R8<<2, R7, R21
+	WORD $0x3dc00eaf // ldr q15, [x21, #48]
+	ADD $4, R5
+	WORD $0x4d40c890 // ld1r {v16.4s}, [x4]
+	WORD $0x4e2cce00 // fmla v0.4s, v16.4s, v12.4s
+	WORD $0x4e2dce01 // fmla v1.4s, v16.4s, v13.4s
+	WORD $0x4e2ece02 // fmla v2.4s, v16.4s, v14.4s
+	WORD $0x4e2fce03 // fmla v3.4s, v16.4s, v15.4s
+	ADD R1<<0, R4, R21
+	WORD $0x4d40cab0 // ld1r {v16.4s}, [x21]
+	WORD $0x4e2cce04 // fmla v4.4s, v16.4s, v12.4s
+	WORD $0x4e2dce05 // fmla v5.4s, v16.4s, v13.4s
+	WORD $0x4e2ece06 // fmla v6.4s, v16.4s, v14.4s
+	WORD $0x4e2fce07 // fmla v7.4s, v16.4s, v15.4s
+	ADD R2<<0, R4, R21
+	WORD $0x4d40cab0 // ld1r {v16.4s}, [x21]
+	WORD $0x4e2cce08 // fmla v8.4s, v16.4s, v12.4s
+	WORD $0x4e2dce09 // fmla v9.4s, v16.4s, v13.4s
+	WORD $0x4e2ece0a // fmla v10.4s, v16.4s, v14.4s
+	WORD $0x4e2fce0b // fmla v11.4s, v16.4s, v15.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R4
+	SUBS $1, R6
+	BNE l3
+	MOVD 16(R0), R4
+	MOVD (args_cColumn)(R19), R5
+	ADD R5, R5, R6
+	ADD R6, R5, R7
+	WORD $0x3d800080 // str q0, [x4, #0]
+	WORD $0x3ca56881 // str q1, [x4, x5]
+	WORD $0x3ca66882 // str q2, [x4, x6]
+	WORD $0x3ca76883 // str q3, [x4, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	WORD $0x3d800084 // str q4, [x4, #0]
+	WORD $0x3ca56885 // str q5, [x4, x5]
+	WORD $0x3ca66886 // str q6, [x4, x6]
+	WORD $0x3ca76887 // str q7, [x4, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	WORD $0x3d800088 // str q8, [x4, #0]
+	WORD $0x3ca56889 // str q9, [x4, x5]
+	WORD $0x3ca6688a // str q10, [x4, x6]
+	WORD $0x3ca7688b // str q11, [x4, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R4
+	ADD $24, R0
+	SUBS $1, R3
 	BNE l1
 	RET
 
@@ -7769,6 +9043,8 @@ l2:
 	MOVD (args_rows)(R19), R7
 l3:
 	WORD $0x3dc000c4 // ldr q4, [x6, #0]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R6
 	WORD $0x3dc000a5 // ldr q5, [x5, #0]
 	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD $0x3ce168a5 // ldr q5, [x5, x1]
@@ -7779,8 +9055,6 @@ l3:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R5
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R6
 	SUBS $1, R7
 	BNE l3
 	MOVD 16(R0), R5
@@ -7840,6 +9114,8 @@ l2:
 	MOVD (args_rows)(R19), R7
 l3:
 	WORD $0x3dc000c4 // ldr q4, [x6, #0]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R6
 	WORD $0x4d40c8a5 // ld1r {v5.4s}, [x5]
 	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	ADD R1<<0, R5, R21
@@ -7853,8 +9129,87 @@ l3:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R5
+	SUBS $1, R7
+	BNE l3
+	MOVD 16(R0), R5
+	MOVD (args_cColumn)(R19), R6
+	WORD $0x3d8000a0 // str q0, [x5, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3d8000a1 // str q1, [x5, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3d8000a2 // str q2, [x5, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3d8000a3 // str q3, [x5, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	ADD $24, R0
+	SUBS $1, R4
+	BNE l1
+	RET
+
+// func picked4x1NEON(a *args)
+TEXT ·picked4x1NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	ADD R2, R1, R3
+	MOVD (args_width)(R19), R4
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	MOVD (args_accumulate)(R19), R5
+	CMP $1, R5
+	BLT l2
+	MOVD 16(R0), R5
+	MOVD (args_cColumn)(R19), R6
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3dc000a1 // ldr q1, [x5, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3dc000a2 // ldr q2, [x5, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3dc000a3 // ldr q3, [x5, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+l2:
+	MOVD 0(R0), R5
+	MOVD 8(R0), R6
+	MOVD (args_pointers+8)(R19), R7
+	MOVD 0(R6), R6
+	MOVD 0(R7), R8
+	ADD R6, R8, R8
+	MOVD 8(R7), R6
 	MOVD (args_bRow)(R19), R21
 	ADD R21, R6
+	MOVD (args_rows)(R19), R7
+l3:
+	MOVWU 0(R6), R9
+	ADD R9<<2, R8, R21
+	WORD $0x3dc002a4 // ldr q4, [x21, #0]
+	ADD $4, R6
+	WORD $0x4d40c8a5 // ld1r {v5.4s}, [x5]
+	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	ADD R1<<0, R5, R21
+	WORD $0x4d40caa5 // ld1r {v5.4s}, [x21]
+	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	ADD R2<<0, R5, R21
+	WORD $0x4d40caa5 // ld1r {v5.4s}, [x21]
+	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	ADD R3<<0, R5, R21
+	WORD $0x4d40caa5 // ld1r {v5.4s}, [x21]
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R5
 	SUBS $1, R7
 	BNE l3
 	MOVD 16(R0), R5
@@ -7923,6 +9278,8 @@ l2:
 l3:
 	WORD $0x3dc000e8 // ldr q8, [x7, #0]
 	WORD $0x3ce468e9 // ldr q9, [x7, x4]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R7
 	WORD $0x3dc000ca // ldr q10, [x6, #0]
 	WORD $0x4e28cd40 // fmla v0.4s, v10.4s, v8.4s
 	WORD $0x4e29cd41 // fmla v1.4s, v10.4s, v9.4s
@@ -7937,8 +9294,6 @@ l3:
 	WORD $0x4e29cd47 // fmla v7.4s, v10.4s, v9.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R6
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R7
 	SUBS $1, R8
 	BNE l3
 	MOVD 16(R0), R6
@@ -8011,6 +9366,8 @@ l2:
 l3:
 	WORD $0x3dc000e8 // ldr q8, [x7, #0]
 	WORD $0x3ce468e9 // ldr q9, [x7, x4]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R7
 	WORD $0x4d40c8ca // ld1r {v10.4s}, [x6]
 	WORD $0x4e28cd40 // fmla v0.4s, v10.4s, v8.4s
 	WORD $0x4e29cd41 // fmla v1.4s, v10.4s, v9.4s
@@ -8028,8 +9385,6 @@ l3:
 	WORD $0x4e29cd47 // fmla v7.4s, v10.4s, v9.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R6
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R7
 	SUBS $1, R8
 	BNE l3
 	MOVD 16(R0), R6
@@ -8052,6 +9407,105 @@ l3:
 	ADD R21, R6
 	ADD $24, R0
 	SUBS $1, R5
+	BNE l1
+	RET
+
+// func picked4x2NEON(a *args)
+TEXT ·picked4x2NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	ADD R2, R1, R3
+	MOVD (args_width)(R19), R4
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	WORD $0x4f000407 // movi v7.4s, #0
+	MOVD (args_accumulate)(R19), R5
+	CMP $1, R5
+	BLT l2
+	MOVD 16(R0), R5
+	MOVD (args_cColumn)(R19), R6
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3ce668a1 // ldr q1, [x5, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3dc000a2 // ldr q2, [x5, #0]
+	WORD $0x3ce668a3 // ldr q3, [x5, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3dc000a4 // ldr q4, [x5, #0]
+	WORD $0x3ce668a5 // ldr q5, [x5, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3dc000a6 // ldr q6, [x5, #0]
+	WORD $0x3ce668a7 // ldr q7, [x5, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+l2:
+	MOVD 0(R0), R5
+	MOVD 8(R0), R6
+	MOVD (args_pointers+8)(R19), R7
+	MOVD 0(R6), R6
+	MOVD 0(R7), R8
+	ADD R6, R8, R8
+	MOVD 8(R7), R6
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R6
+	MOVD (args_rows)(R19), R7
+l3:
+	MOVWU 0(R6), R9
+	ADD R9<<2, R8, R21
+	WORD $0x3dc002a8 // ldr q8, [x21, #0]
+	ADD R9<<2, R8, R21
+	WORD $0x3dc006a9 // ldr q9, [x21, #16]
+	ADD $4, R6
+	WORD $0x4d40c8aa // ld1r {v10.4s}, [x5]
+	WORD $0x4e28cd40 // fmla v0.4s, v10.4s, v8.4s
+	WORD $0x4e29cd41 // fmla v1.4s, v10.4s, v9.4s
+	ADD R1<<0, R5, R21
+	WORD $0x4d40caaa // ld1r {v10.4s}, [x21]
+	WORD $0x4e28cd42 // fmla v2.4s, v10.4s, v8.4s
+	WORD $0x4e29cd43 // fmla v3.4s, v10.4s, v9.4s
+	ADD R2<<0, R5, R21
+	WORD $0x4d40caaa // ld1r {v10.4s}, [x21]
+	WORD $0x4e28cd44 // fmla v4.4s, v10.4s, v8.4s
+	WORD $0x4e29cd45 // fmla v5.4s, v10.4s, v9.4s
+	ADD R3<<0, R5, R21
+	WORD $0x4d40caaa // ld1r {v10.4s}, [x21]
+	WORD $0x4e28cd46 // fmla v6.4s, v10.4s, v8.4s
+	WORD $0x4e29cd47 // fmla v7.4s, v10.4s, v9.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R5
+	SUBS $1, R7
+	BNE l3
+	MOVD 16(R0), R5
+	MOVD (args_cColumn)(R19), R6
+	WORD $0x3d8000a0 // str q0, [x5, #0]
+	WORD $0x3ca668a1 // str q1, [x5, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3d8000a2 // str q2, [x5, #0]
+	WORD $0x3ca668a3 // str q3, [x5, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3d8000a4 // str q4, [x5, #0]
+	WORD $0x3ca668a5 // str q5, [x5, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3d8000a6 // str q6, [x5, #0]
+	WORD $0x3ca668a7 // str q7, [x5, x6]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	ADD $24, R0
+	SUBS $1, R4
 	BNE l1
 	RET
 
@@ -8113,6 +9567,8 @@ l3:
 	WORD $0x3dc0010c // ldr q12, [x8, #0]
 	WORD $0x3ce4690d // ldr q13, [x8, x4]
 	WORD $0x3ce5690e // ldr q14, [x8, x5]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R8
 	WORD $0x3dc000ef // ldr q15, [x7, #0]
 	WORD $0x4e2ccde0 // fmla v0.4s, v15.4s, v12.4s
 	WORD $0x4e2dcde1 // fmla v1.4s, v15.4s, v13.4s
@@ -8131,8 +9587,6 @@ l3:
 	WORD $0x4e2ecdeb // fmla v11.4s, v15.4s, v14.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R7
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R8
 	SUBS $1, R9
 	BNE l3
 	MOVD 16(R0), R7
@@ -8221,6 +9675,8 @@ l3:
 	WORD $0x3dc0010c // ldr q12, [x8, #0]
 	WORD $0x3ce4690d // ldr q13, [x8, x4]
 	WORD $0x3ce5690e // ldr q14, [x8, x5]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R8
 	WORD $0x4d40c8ef // ld1r {v15.4s}, [x7]
 	WORD $0x4e2ccde0 // fmla v0.4s, v15.4s, v12.4s
 	WORD $0x4e2dcde1 // fmla v1.4s, v15.4s, v13.4s
@@ -8242,8 +9698,6 @@ l3:
 	WORD $0x4e2ecdeb // fmla v11.4s, v15.4s, v14.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R7
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R8
 	SUBS $1, R9
 	BNE l3
 	MOVD 16(R0), R7
@@ -8271,6 +9725,125 @@ l3:
 	ADD R21, R7
 	ADD $24, R0
 	SUBS $1, R6
+	BNE l1
+	RET
+
+// func picked4x3NEON(a *args)
+TEXT ·picked4x3NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	ADD R2, R1, R3
+	MOVD (args_width)(R19), R4
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	WORD $0x4f000407 // movi v7.4s, #0
+	WORD $0x4f000408 // movi v8.4s, #0
+	WORD $0x4f000409 // movi v9.4s, #0
+	WORD $0x4f00040a // movi v10.4s, #0
+	WORD $0x4f00040b // movi v11.4s, #0
+	MOVD (args_accumulate)(R19), R5
+	CMP $1, R5
+	BLT l2
+	MOVD 16(R0), R5
+	MOVD (args_cColumn)(R19), R6
+	ADD R6, R6, R7
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3ce668a1 // ldr q1, [x5, x6]
+	WORD $0x3ce768a2 // ldr q2, [x5, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3dc000a3 // ldr q3, [x5, #0]
+	WORD $0x3ce668a4 // ldr q4, [x5, x6]
+	WORD $0x3ce768a5 // ldr q5, [x5, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3dc000a6 // ldr q6, [x5, #0]
+	WORD $0x3ce668a7 // ldr q7, [x5, x6]
+	WORD $0x3ce768a8 // ldr q8, [x5, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3dc000a9 // ldr q9, [x5, #0]
+	WORD $0x3ce668aa // ldr q10, [x5, x6]
+	WORD $0x3ce768ab // ldr q11, [x5, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+l2:
+	MOVD 0(R0), R5
+	MOVD 8(R0), R6
+	MOVD (args_pointers+8)(R19), R7
+	MOVD 0(R6), R6
+	MOVD 0(R7), R8
+	ADD R6, R8, R8
+	MOVD 8(R7), R6
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R6
+	MOVD (args_rows)(R19), R7
+l3:
+	MOVWU 0(R6), R9
+	ADD R9<<2, R8, R21
+	WORD $0x3dc002ac // ldr q12, [x21, #0]
+	ADD R9<<2, R8, R21
+	WORD $0x3dc006ad // ldr q13, [x21, #16]
+	ADD R9<<2, R8, R21
+	WORD $0x3dc00aae // ldr q14, [x21, #32]
+	ADD $4, R6
+	WORD $0x4d40c8af // ld1r {v15.4s}, [x5]
+	WORD $0x4e2ccde0 // fmla v0.4s, v15.4s, v12.4s
+	WORD $0x4e2dcde1 // fmla v1.4s, v15.4s, v13.4s
+	WORD $0x4e2ecde2 // fmla v2.4s, v15.4s, v14.4s
+	ADD R1<<0, R5, R21
+	WORD $0x4d40caaf // ld1r {v15.4s}, [x21]
+	WORD $0x4e2ccde3 // fmla v3.4s, v15.4s, v12.4s
+	WORD $0x4e2dcde4 // fmla v4.4s, v15.4s, v13.4s
+	WORD $0x4e2ecde5 // fmla v5.4s, v15.4s, v14.4s
+	ADD R2<<0, R5, R21
+	WORD $0x4d40caaf // ld1r {v15.4s}, [x21]
+	WORD $0x4e2ccde6 // fmla v6.4s, v15.4s, v12.4s
+	WORD $0x4e2dcde7 // fmla v7.4s, v15.4s, v13.4s
+	WORD $0x4e2ecde8 // fmla v8.4s, v15.4s, v14.4s
+	ADD R3<<0, R5, R21
+	WORD $0x4d40caaf // ld1r {v15.4s}, [x21]
+	WORD $0x4e2ccde9 // fmla v9.4s, v15.4s, v12.4s
+	WORD $0x4e2dcdea // fmla v10.4s, v15.4s, v13.4s
+	WORD $0x4e2ecdeb // fmla v11.4s, v15.4s, v14.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R5
+	SUBS $1, R7
+	BNE l3
+	MOVD 16(R0), R5
+	MOVD (args_cColumn)(R19), R6
+	ADD R6, R6, R7
+	WORD $0x3d8000a0 // str q0, [x5, #0]
+	WORD $0x3ca668a1 // str q1, [x5, x6]
+	WORD $0x3ca768a2 // str q2, [x5, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3d8000a3 // str q3, [x5, #0]
+	WORD $0x3ca668a4 // str q4, [x5, x6]
+	WORD $0x3ca768a5 // str q5, [x5, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3d8000a6 // str q6, [x5, #0]
+	WORD $0x3ca668a7 // str q7, [x5, x6]
+	WORD $0x3ca768a8 // str q8, [x5, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3d8000a9 // str q9, [x5, #0]
+	WORD $0x3ca668aa // str q10, [x5, x6]
+	WORD $0x3ca768ab // str q11, [x5, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	ADD $24, R0
+	SUBS $1, R4
 	BNE l1
 	RET
 
@@ -8343,6 +9916,8 @@ l3:
 	WORD $0x3ce46931 // ldr q17, [x9, x4]
 	WORD $0x3ce56932 // ldr q18, [x9, x5]
 	WORD $0x3ce66933 // ldr q19, [x9, x6]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R9
 	WORD $0x3dc00114 // ldr q20, [x8, #0]
 	WORD $0x4e30ce80 // fmla v0.4s, v20.4s, v16.4s
 	WORD $0x4e31ce81 // fmla v1.4s, v20.4s, v17.4s
@@ -8365,8 +9940,6 @@ l3:
 	WORD $0x4e33ce8f // fmla v15.4s, v20.4s, v19.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R8
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R9
 	SUBS $1, R10
 	BNE l3
 	MOVD 16(R0), R8
@@ -8471,6 +10044,8 @@ l3:
 	WORD $0x3ce46931 // ldr q17, [x9, x4]
 	WORD $0x3ce56932 // ldr q18, [x9, x5]
 	WORD $0x3ce66933 // ldr q19, [x9, x6]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R9
 	WORD $0x4d40c914 // ld1r {v20.4s}, [x8]
 	WORD $0x4e30ce80 // fmla v0.4s, v20.4s, v16.4s
 	WORD $0x4e31ce81 // fmla v1.4s, v20.4s, v17.4s
@@ -8496,8 +10071,6 @@ l3:
 	WORD $0x4e33ce8f // fmla v15.4s, v20.4s, v19.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R8
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R9
 	SUBS $1, R10
 	BNE l3
 	MOVD 16(R0), R8
@@ -8646,6 +10219,8 @@ l3:
 	WORD $0x3ce46931 // ldr q17, [x9, x4]
 	WORD $0x3ce56932 // ldr q18, [x9, x5]
 	WORD $0x3ce66933 // ldr q19, [x9, x6]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R9
 	WORD $0x4d40c914 // ld1r {v20.4s}, [x8]
 	WORD $0x4e30ce80 // fmla v0.4s, v20.4s, v16.4s
 	WORD $0x4e31ce81 // fmla v1.4s, v20.4s, v17.4s
@@ -8671,8 +10246,6 @@ l3:
 	WORD $0x4e33ce8f // fmla v15.4s, v20.4s, v19.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R8
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R9
 	SUBS $1, R11
 	BNE l3
 	MOVD 16(R0), R8
@@ -8705,6 +10278,145 @@ l3:
 	ADD R21, R8
 	ADD $24, R0
 	SUBS $1, R7
+	BNE l1
+	RET
+
+// func picked4x4NEON(a *args)
+TEXT ·picked4x4NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	ADD R2, R1, R3
+	MOVD (args_width)(R19), R4
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	WORD $0x4f000407 // movi v7.4s, #0
+	WORD $0x4f000408 // movi v8.4s, #0
+	WORD $0x4f000409 // movi v9.4s, #0
+	WORD $0x4f00040a // movi v10.4s, #0
+	WORD $0x4f00040b // movi v11.4s, #0
+	WORD $0x4f00040c // movi v12.4s, #0
+	WORD $0x4f00040d // movi v13.4s, #0
+	WORD $0x4f00040e // movi v14.4s, #0
+	WORD $0x4f00040f // movi v15.4s, #0
+	MOVD (args_accumulate)(R19), R5
+	CMP $1, R5
+	BLT l2
+	MOVD 16(R0), R5
+	MOVD (args_cColumn)(R19), R6
+	ADD R6, R6, R7
+	ADD R7, R6, R8
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3ce668a1 // ldr q1, [x5, x6]
+	WORD $0x3ce768a2 // ldr q2, [x5, x7]
+	WORD $0x3ce868a3 // ldr q3, [x5, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3dc000a4 // ldr q4, [x5, #0]
+	WORD $0x3ce668a5 // ldr q5, [x5, x6]
+	WORD $0x3ce768a6 // ldr q6, [x5, x7]
+	WORD $0x3ce868a7 // ldr q7, [x5, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3dc000a8 // ldr q8, [x5, #0]
+	WORD $0x3ce668a9 // ldr q9, [x5, x6]
+	WORD $0x3ce768aa // ldr q10, [x5, x7]
+	WORD $0x3ce868ab // ldr q11, [x5, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3dc000ac // ldr q12, [x5, #0]
+	WORD $0x3ce668ad // ldr q13, [x5, x6]
+	WORD $0x3ce768ae // ldr q14, [x5, x7]
+	WORD $0x3ce868af // ldr q15, [x5, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+l2:
+	MOVD 0(R0), R5
+	MOVD 8(R0), R6
+	MOVD (args_pointers+8)(R19), R7
+	MOVD 0(R6), R6
+	MOVD 0(R7), R8
+	ADD R6, R8, R8
+	MOVD 8(R7), R6
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R6
+	MOVD (args_rows)(R19), R7
+l3:
+	MOVWU 0(R6), R9
+	ADD R9<<2, R8, R21
+	WORD $0x3dc002b0 // ldr q16, [x21, #0]
+	ADD R9<<2, R8, R21
+	WORD $0x3dc006b1 // ldr q17, [x21, #16]
+	ADD R9<<2, R8, R21
+	WORD $0x3dc00ab2 // ldr q18, [x21, #32]
+	ADD R9<<2, R8, R21
+	WORD $0x3dc00eb3 // ldr q19, [x21, #48]
+	ADD $4, R6
+	WORD $0x4d40c8b4 // ld1r {v20.4s}, [x5]
+	WORD $0x4e30ce80 // fmla v0.4s, v20.4s, v16.4s
+	WORD $0x4e31ce81 // fmla v1.4s, v20.4s, v17.4s
+	WORD $0x4e32ce82 // fmla v2.4s, v20.4s, v18.4s
+	WORD $0x4e33ce83 // fmla v3.4s, v20.4s, v19.4s
+	ADD R1<<0, R5, R21
+	WORD $0x4d40cab4 // ld1r {v20.4s}, [x21]
+	WORD $0x4e30ce84 // fmla v4.4s, v20.4s, v16.4s
+	WORD $0x4e31ce85 // fmla v5.4s, v20.4s, v17.4s
+	WORD $0x4e32ce86 // fmla v6.4s, v20.4s, v18.4s
+	WORD $0x4e33ce87 // fmla v7.4s, v20.4s, v19.4s
+	ADD R2<<0, R5, R21
+	WORD $0x4d40cab4 // ld1r {v20.4s}, [x21]
+	WORD $0x4e30ce88 // fmla v8.4s, v20.4s, v16.4s
+	WORD $0x4e31ce89 // fmla v9.4s, v20.4s, v17.4s
+	WORD $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
+	WORD $0x4e33ce8b // fmla v11.4s, v20.4s, v19.4s
+	ADD R3<<0, R5, R21
+	WORD $0x4d40cab4 // ld1r {v20.4s}, [x21]
+	WORD $0x4e30ce8c // fmla v12.4s, v20.4s, v16.4s
+	WORD $0x4e31ce8d // fmla v13.4s, v20.4s, v17.4s
+	WORD $0x4e32ce8e // fmla v14.4s, v20.4s, v18.4s
+	WORD $0x4e33ce8f // fmla v15.4s, v20.4s, v19.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R5
+	SUBS $1, R7
+	BNE l3
+	MOVD 16(R0), R5
+	MOVD (args_cColumn)(R19), R6
+	ADD R6, R6, R7
+	ADD R7, R6, R8
+	WORD $0x3d8000a0 // str q0, [x5, #0]
+	WORD $0x3ca668a1 // str q1, [x5, x6]
+	WORD $0x3ca768a2 // str q2, [x5, x7]
+	WORD $0x3ca868a3 // str q3, [x5, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3d8000a4 // str q4, [x5, #0]
+	WORD $0x3ca668a5 // str q5, [x5, x6]
+	WORD $0x3ca768a6 // str q6, [x5, x7]
+	WORD $0x3ca868a7 // str q7, [x5, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3d8000a8 // str q8, [x5, #0]
+	WORD $0x3ca668a9 // str q9, [x5, x6]
+	WORD $0x3ca768aa // str q10, [x5, x7]
+	WORD $0x3ca868ab // str q11, [x5, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	WORD $0x3d8000ac // str q12, [x5, #0]
+	WORD $0x3ca668ad // str q13, [x5, x6]
+	WORD $0x3ca768ae // str q14, [x5, x7]
+	WORD $0x3ca868af // str q15, [x5, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R5
+	ADD $24, R0
+	SUBS $1, R4
 	BNE l1
 	RET
 
@@ -8751,6 +10463,8 @@ l2:
 	MOVD (args_rows)(R19), R8
 l3:
 	WORD $0x3dc000e5 // ldr q5, [x7, #0]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R7
 	WORD $0x3dc000c6 // ldr q6, [x6, #0]
 	WORD $0x4e25ccc0 // fmla v0.4s, v6.4s, v5.4s
 	WORD $0x3ce168c6 // ldr q6, [x6, x1]
@@ -8763,8 +10477,6 @@ l3:
 	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R6
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R7
 	SUBS $1, R8
 	BNE l3
 	MOVD 16(R0), R6
@@ -8832,6 +10544,8 @@ l2:
 	MOVD (args_rows)(R19), R8
 l3:
 	WORD $0x3dc000e5 // ldr q5, [x7, #0]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R7
 	WORD $0x4d40c8c6 // ld1r {v6.4s}, [x6]
 	WORD $0x4e25ccc0 // fmla v0.4s, v6.4s, v5.4s
 	ADD R1<<0, R6, R21
@@ -8848,8 +10562,98 @@ l3:
 	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R6
+	SUBS $1, R8
+	BNE l3
+	MOVD 16(R0), R6
+	MOVD (args_cColumn)(R19), R7
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3d8000c1 // str q1, [x6, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3d8000c2 // str q2, [x6, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3d8000c3 // str q3, [x6, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3d8000c4 // str q4, [x6, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	ADD $24, R0
+	SUBS $1, R5
+	BNE l1
+	RET
+
+// func picked5x1NEON(a *args)
+TEXT ·picked5x1NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	ADD R2, R1, R3
+	ADD R3, R1, R4
+	MOVD (args_width)(R19), R5
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	MOVD (args_accumulate)(R19), R6
+	CMP $1, R6
+	BLT l2
+	MOVD 16(R0), R6
+	MOVD (args_cColumn)(R19), R7
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3dc000c1 // ldr q1, [x6, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3dc000c2 // ldr q2, [x6, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3dc000c3 // ldr q3, [x6, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3dc000c4 // ldr q4, [x6, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+l2:
+	MOVD 0(R0), R6
+	MOVD 8(R0), R7
+	MOVD (args_pointers+8)(R19), R8
+	MOVD 0(R7), R7
+	MOVD 0(R8), R9
+	ADD R7, R9, R9
+	MOVD 8(R8), R7
 	MOVD (args_bRow)(R19), R21
 	ADD R21, R7
+	MOVD (args_rows)(R19), R8
+l3:
+	MOVWU 0(R7), R10
+	ADD R10<<2, R9, R21
+	WORD $0x3dc002a5 // ldr q5, [x21, #0]
+	ADD $4, R7
+	WORD $0x4d40c8c6 // ld1r {v6.4s}, [x6]
+	WORD $0x4e25ccc0 // fmla v0.4s, v6.4s, v5.4s
+	ADD R1<<0, R6, R21
+	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
+	WORD $0x4e25ccc1 // fmla v1.4s, v6.4s, v5.4s
+	ADD R2<<0, R6, R21
+	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
+	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
+	ADD R3<<0, R6, R21
+	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
+	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
+	ADD R4<<0, R6, R21
+	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R6
 	SUBS $1, R8
 	BNE l3
 	MOVD 16(R0), R6
@@ -8928,6 +10732,8 @@ l2:
 l3:
 	WORD $0x3dc0010a // ldr q10, [x8, #0]
 	WORD $0x3ce5690b // ldr q11, [x8, x5]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R8
 	WORD $0x3dc000ec // ldr q12, [x7, #0]
 	WORD $0x4e2acd80 // fmla v0.4s, v12.4s, v10.4s
 	WORD $0x4e2bcd81 // fmla v1.4s, v12.4s, v11.4s
@@ -8945,8 +10751,6 @@ l3:
 	WORD $0x4e2bcd89 // fmla v9.4s, v12.4s, v11.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R7
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R8
 	SUBS $1, R9
 	BNE l3
 	MOVD 16(R0), R7
@@ -9030,6 +10834,8 @@ l2:
 l3:
 	WORD $0x3dc0010a // ldr q10, [x8, #0]
 	WORD $0x3ce5690b // ldr q11, [x8, x5]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R8
 	WORD $0x4d40c8ec // ld1r {v12.4s}, [x7]
 	WORD $0x4e2acd80 // fmla v0.4s, v12.4s, v10.4s
 	WORD $0x4e2bcd81 // fmla v1.4s, v12.4s, v11.4s
@@ -9051,8 +10857,6 @@ l3:
 	WORD $0x4e2bcd89 // fmla v9.4s, v12.4s, v11.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R7
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R8
 	SUBS $1, R9
 	BNE l3
 	MOVD 16(R0), R7
@@ -9079,6 +10883,120 @@ l3:
 	ADD R21, R7
 	ADD $24, R0
 	SUBS $1, R6
+	BNE l1
+	RET
+
+// func picked5x2NEON(a *args)
+TEXT ·picked5x2NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	ADD R2, R1, R3
+	ADD R3, R1, R4
+	MOVD (args_width)(R19), R5
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	WORD $0x4f000407 // movi v7.4s, #0
+	WORD $0x4f000408 // movi v8.4s, #0
+	WORD $0x4f000409 // movi v9.4s, #0
+	MOVD (args_accumulate)(R19), R6
+	CMP $1, R6
+	BLT l2
+	MOVD 16(R0), R6
+	MOVD (args_cColumn)(R19), R7
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x3ce768c1 // ldr q1, [x6, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3dc000c2 // ldr q2, [x6, #0]
+	WORD $0x3ce768c3 // ldr q3, [x6, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3dc000c4 // ldr q4, [x6, #0]
+	WORD $0x3ce768c5 // ldr q5, [x6, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3dc000c6 // ldr q6, [x6, #0]
+	WORD $0x3ce768c7 // ldr q7, [x6, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3dc000c8 // ldr q8, [x6, #0]
+	WORD $0x3ce768c9 // ldr q9, [x6, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+l2:
+	MOVD 0(R0), R6
+	MOVD 8(R0), R7
+	MOVD (args_pointers+8)(R19), R8
+	MOVD 0(R7), R7
+	MOVD 0(R8), R9
+	ADD R7, R9, R9
+	MOVD 8(R8), R7
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R7
+	MOVD (args_rows)(R19), R8
+l3:
+	MOVWU 0(R7), R10
+	ADD R10<<2, R9, R21
+	WORD $0x3dc002aa // ldr q10, [x21, #0]
+	ADD R10<<2, R9, R21
+	WORD $0x3dc006ab // ldr q11, [x21, #16]
+	ADD $4, R7
+	WORD $0x4d40c8cc // ld1r {v12.4s}, [x6]
+	WORD $0x4e2acd80 // fmla v0.4s, v12.4s, v10.4s
+	WORD $0x4e2bcd81 // fmla v1.4s, v12.4s, v11.4s
+	ADD R1<<0, R6, R21
+	WORD $0x4d40caac // ld1r {v12.4s}, [x21]
+	WORD $0x4e2acd82 // fmla v2.4s, v12.4s, v10.4s
+	WORD $0x4e2bcd83 // fmla v3.4s, v12.4s, v11.4s
+	ADD R2<<0, R6, R21
+	WORD $0x4d40caac // ld1r {v12.4s}, [x21]
+	WORD $0x4e2acd84 // fmla v4.4s, v12.4s, v10.4s
+	WORD $0x4e2bcd85 // fmla v5.4s, v12.4s, v11.4s
+	ADD R3<<0, R6, R21
+	WORD $0x4d40caac // ld1r {v12.4s}, [x21]
+	WORD $0x4e2acd86 // fmla v6.4s, v12.4s, v10.4s
+	WORD $0x4e2bcd87 // fmla v7.4s, v12.4s, v11.4s
+	ADD R4<<0, R6, R21
+	WORD $0x4d40caac // ld1r {v12.4s}, [x21]
+	WORD $0x4e2acd88 // fmla v8.4s, v12.4s, v10.4s
+	WORD $0x4e2bcd89 // fmla v9.4s, v12.4s, v11.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R6
+	SUBS $1, R8
+	BNE l3
+	MOVD 16(R0), R6
+	MOVD (args_cColumn)(R19), R7
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	WORD $0x3ca768c1 // str q1, [x6, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3d8000c2 // str q2, [x6, #0]
+	WORD $0x3ca768c3 // str q3, [x6, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3d8000c4 // str q4, [x6, #0]
+	WORD $0x3ca768c5 // str q5, [x6, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3d8000c6 // str q6, [x6, #0]
+	WORD $0x3ca768c7 // str q7, [x6, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3d8000c8 // str q8, [x6, #0]
+	WORD $0x3ca768c9 // str q9, [x6, x7]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	ADD $24, R0
+	SUBS $1, R5
 	BNE l1
 	RET
 
@@ -9149,6 +11067,8 @@ l3:
 	WORD $0x3dc0012f // ldr q15, [x9, #0]
 	WORD $0x3ce56930 // ldr q16, [x9, x5]
 	WORD $0x3ce66931 // ldr q17, [x9, x6]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R9
 	WORD $0x3dc00112 // ldr q18, [x8, #0]
 	WORD $0x4e2fce40 // fmla v0.4s, v18.4s, v15.4s
 	WORD $0x4e30ce41 // fmla v1.4s, v18.4s, v16.4s
@@ -9171,8 +11091,6 @@ l3:
 	WORD $0x4e31ce4e // fmla v14.4s, v18.4s, v17.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R8
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R9
 	SUBS $1, R10
 	BNE l3
 	MOVD 16(R0), R8
@@ -9275,6 +11193,8 @@ l3:
 	WORD $0x3dc0012f // ldr q15, [x9, #0]
 	WORD $0x3ce56930 // ldr q16, [x9, x5]
 	WORD $0x3ce66931 // ldr q17, [x9, x6]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R9
 	WORD $0x4d40c912 // ld1r {v18.4s}, [x8]
 	WORD $0x4e2fce40 // fmla v0.4s, v18.4s, v15.4s
 	WORD $0x4e30ce41 // fmla v1.4s, v18.4s, v16.4s
@@ -9301,8 +11221,6 @@ l3:
 	WORD $0x4e31ce4e // fmla v14.4s, v18.4s, v17.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R8
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R9
 	SUBS $1, R10
 	BNE l3
 	MOVD 16(R0), R8
@@ -9335,6 +11253,144 @@ l3:
 	ADD R21, R8
 	ADD $24, R0
 	SUBS $1, R7
+	BNE l1
+	RET
+
+// func picked5x3NEON(a *args)
+TEXT ·picked5x3NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	ADD R2, R1, R3
+	ADD R3, R1, R4
+	MOVD (args_width)(R19), R5
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	WORD $0x4f000407 // movi v7.4s, #0
+	WORD $0x4f000408 // movi v8.4s, #0
+	WORD $0x4f000409 // movi v9.4s, #0
+	WORD $0x4f00040a // movi v10.4s, #0
+	WORD $0x4f00040b // movi v11.4s, #0
+	WORD $0x4f00040c // movi v12.4s, #0
+	WORD $0x4f00040d // movi v13.4s, #0
+	WORD $0x4f00040e // movi v14.4s, #0
+	MOVD (args_accumulate)(R19), R6
+	CMP $1, R6
+	BLT l2
+	MOVD 16(R0), R6
+	MOVD (args_cColumn)(R19), R7
+	ADD R7, R7, R8
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x3ce768c1 // ldr q1, [x6, x7]
+	WORD $0x3ce868c2 // ldr q2, [x6, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3dc000c3 // ldr q3, [x6, #0]
+	WORD $0x3ce768c4 // ldr q4, [x6, x7]
+	WORD $0x3ce868c5 // ldr q5, [x6, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3dc000c6 // ldr q6, [x6, #0]
+	WORD $0x3ce768c7 // ldr q7, [x6, x7]
+	WORD $0x3ce868c8 // ldr q8, [x6, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3dc000c9 // ldr q9, [x6, #0]
+	WORD $0x3ce768ca // ldr q10, [x6, x7]
+	WORD $0x3ce868cb // ldr q11, [x6, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3dc000cc // ldr q12, [x6, #0]
+	WORD $0x3ce768cd // ldr q13, [x6, x7]
+	WORD $0x3ce868ce // ldr q14, [x6, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+l2:
+	MOVD 0(R0), R6
+	MOVD 8(R0), R7
+	MOVD (args_pointers+8)(R19), R8
+	MOVD 0(R7), R7
+	MOVD 0(R8), R9
+	ADD R7, R9, R9
+	MOVD 8(R8), R7
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R7
+	MOVD (args_rows)(R19), R8
+l3:
+	MOVWU 0(R7), R10
+	ADD R10<<2, R9, R21
+	WORD $0x3dc002af // ldr q15, [x21, #0]
+	ADD R10<<2, R9, R21
+	WORD $0x3dc006b0 // ldr q16, [x21, #16]
+	ADD R10<<2, R9, R21
+	WORD $0x3dc00ab1 // ldr q17, [x21, #32]
+	ADD $4, R7
+	WORD $0x4d40c8d2 // ld1r {v18.4s}, [x6]
+	WORD $0x4e2fce40 // fmla v0.4s, v18.4s, v15.4s
+	WORD $0x4e30ce41 // fmla v1.4s, v18.4s, v16.4s
+	WORD $0x4e31ce42 // fmla v2.4s, v18.4s, v17.4s
+	ADD R1<<0, R6, R21
+	WORD $0x4d40cab2 // ld1r {v18.4s}, [x21]
+	WORD $0x4e2fce43 // fmla v3.4s, v18.4s, v15.4s
+	WORD $0x4e30ce44 // fmla v4.4s, v18.4s, v16.4s
+	WORD $0x4e31ce45 // fmla v5.4s, v18.4s, v17.4s
+	ADD R2<<0, R6, R21
+	WORD $0x4d40cab2 // ld1r {v18.4s}, [x21]
+	WORD $0x4e2fce46 // fmla v6.4s, v18.4s, v15.4s
+	WORD $0x4e30ce47 // fmla v7.4s, v18.4s, v16.4s
+	WORD $0x4e31ce48 // fmla v8.4s, v18.4s, v17.4s
+	ADD R3<<0, R6, R21
+	WORD $0x4d40cab2 // ld1r {v18.4s}, [x21]
+	WORD $0x4e2fce49 // fmla v9.4s, v18.4s, v15.4s
+	WORD $0x4e30ce4a // fmla v10.4s, v18.4s, v16.4s
+	WORD $0x4e31ce4b // fmla v11.4s, v18.4s, v17.4s
+	ADD R4<<0, R6, R21
+	WORD $0x4d40cab2 // ld1r {v18.4s}, [x21]
+	WORD $0x4e2fce4c // fmla v12.4s, v18.4s, v15.4s
+	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
+	WORD $0x4e31ce4e // fmla v14.4s, v18.4s, v17.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R6
+	SUBS $1, R8
+	BNE l3
+	MOVD 16(R0), R6
+	MOVD (args_cColumn)(R19), R7
+	ADD R7, R7, R8
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	WORD $0x3ca768c1 // str q1, [x6, x7]
+	WORD $0x3ca868c2 // str q2, [x6, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3d8000c3 // str q3, [x6, #0]
+	WORD $0x3ca768c4 // str q4, [x6, x7]
+	WORD $0x3ca868c5 // str q5, [x6, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3d8000c6 // str q6, [x6, #0]
+	WORD $0x3ca768c7 // str q7, [x6, x7]
+	WORD $0x3ca868c8 // str q8, [x6, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3d8000c9 // str q9, [x6, #0]
+	WORD $0x3ca768ca // str q10, [x6, x7]
+	WORD $0x3ca868cb // str q11, [x6, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3d8000cc // str q12, [x6, #0]
+	WORD $0x3ca768cd // str q13, [x6, x7]
+	WORD $0x3ca868ce // str q14, [x6, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	ADD $24, R0
+	SUBS $1, R5
 	BNE l1
 	RET
 
@@ -9418,6 +11474,8 @@ l3:
 	WORD $0x3ce56955 // ldr q21, [x10, x5]
 	WORD $0x3ce66956 // ldr q22, [x10, x6]
 	WORD $0x3ce76957 // ldr q23, [x10, x7]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R10
 	WORD $0x3dc00138 // ldr q24, [x9, #0]
 	WORD $0x4e34cf00 // fmla v0.4s, v24.4s, v20.4s
 	WORD $0x4e35cf01 // fmla v1.4s, v24.4s, v21.4s
@@ -9445,8 +11503,6 @@ l3:
 	WORD $0x4e37cf13 // fmla v19.4s, v24.4s, v23.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R9
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R10
 	SUBS $1, R11
 	BNE l3
 	MOVD 16(R0), R9
@@ -9568,6 +11624,8 @@ l3:
 	WORD $0x3ce56955 // ldr q21, [x10, x5]
 	WORD $0x3ce66956 // ldr q22, [x10, x6]
 	WORD $0x3ce76957 // ldr q23, [x10, x7]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R10
 	WORD $0x4d40c938 // ld1r {v24.4s}, [x9]
 	WORD $0x4e34cf00 // fmla v0.4s, v24.4s, v20.4s
 	WORD $0x4e35cf01 // fmla v1.4s, v24.4s, v21.4s
@@ -9599,8 +11657,6 @@ l3:
 	WORD $0x4e37cf13 // fmla v19.4s, v24.4s, v23.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R9
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R10
 	SUBS $1, R11
 	BNE l3
 	MOVD 16(R0), R9
@@ -9775,6 +11831,8 @@ l3:
 	WORD $0x3ce56955 // ldr q21, [x10, x5]
 	WORD $0x3ce66956 // ldr q22, [x10, x6]
 	WORD $0x3ce76957 // ldr q23, [x10, x7]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R10
 	WORD $0x4d40c938 // ld1r {v24.4s}, [x9]
 	WORD $0x4e34cf00 // fmla v0.4s, v24.4s, v20.4s
 	WORD $0x4e35cf01 // fmla v1.4s, v24.4s, v21.4s
@@ -9806,8 +11864,6 @@ l3:
 	WORD $0x4e37cf13 // fmla v19.4s, v24.4s, v23.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R9
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R10
 	SUBS $1, R12
 	BNE l3
 	MOVD 16(R0), R9
@@ -9846,6 +11902,168 @@ l3:
 	ADD R21, R9
 	ADD $24, R0
 	SUBS $1, R8
+	BNE l1
+	RET
+
+// func picked5x4NEON(a *args)
+TEXT ·picked5x4NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	ADD R2, R1, R3
+	ADD R3, R1, R4
+	MOVD (args_width)(R19), R5
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	WORD $0x4f000407 // movi v7.4s, #0
+	WORD $0x4f000408 // movi v8.4s, #0
+	WORD $0x4f000409 // movi v9.4s, #0
+	WORD $0x4f00040a // movi v10.4s, #0
+	WORD $0x4f00040b // movi v11.4s, #0
+	WORD $0x4f00040c // movi v12.4s, #0
+	WORD $0x4f00040d // movi v13.4s, #0
+	WORD $0x4f00040e // movi v14.4s, #0
+	WORD $0x4f00040f // movi v15.4s, #0
+	WORD $0x4f000410 // movi v16.4s, #0
+	WORD $0x4f000411 // movi v17.4s, #0
+	WORD $0x4f000412 // movi v18.4s, #0
+	WORD $0x4f000413 // movi v19.4s, #0
+	MOVD (args_accumulate)(R19), R6
+	CMP $1, R6
+	BLT l2
+	MOVD 16(R0), R6
+	MOVD (args_cColumn)(R19), R7
+	ADD R7, R7, R8
+	ADD R8, R7, R9
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x3ce768c1 // ldr q1, [x6, x7]
+	WORD $0x3ce868c2 // ldr q2, [x6, x8]
+	WORD $0x3ce968c3 // ldr q3, [x6, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3dc000c4 // ldr q4, [x6, #0]
+	WORD $0x3ce768c5 // ldr q5, [x6, x7]
+	WORD $0x3ce868c6 // ldr q6, [x6, x8]
+	WORD $0x3ce968c7 // ldr q7, [x6, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3dc000c8 // ldr q8, [x6, #0]
+	WORD $0x3ce768c9 // ldr q9, [x6, x7]
+	WORD $0x3ce868ca // ldr q10, [x6, x8]
+	WORD $0x3ce968cb // ldr q11, [x6, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3dc000cc // ldr q12, [x6, #0]
+	WORD $0x3ce768cd // ldr q13, [x6, x7]
+	WORD $0x3ce868ce // ldr q14, [x6, x8]
+	WORD $0x3ce968cf // ldr q15, [x6, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3dc000d0 // ldr q16, [x6, #0]
+	WORD $0x3ce768d1 // ldr q17, [x6, x7]
+	WORD $0x3ce868d2 // ldr q18, [x6, x8]
+	WORD $0x3ce968d3 // ldr q19, [x6, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+l2:
+	MOVD 0(R0), R6
+	MOVD 8(R0), R7
+	MOVD (args_pointers+8)(R19), R8
+	MOVD 0(R7), R7
+	MOVD 0(R8), R9
+	ADD R7, R9, R9
+	MOVD 8(R8), R7
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R7
+	MOVD (args_rows)(R19), R8
+l3:
+	MOVWU 0(R7), R10
+	ADD R10<<2, R9, R21
+	WORD $0x3dc002b4 // ldr q20, [x21, #0]
+	ADD R10<<2, R9, R21
+	WORD $0x3dc006b5 // ldr q21, [x21, #16]
+	ADD R10<<2, R9, R21
+	WORD $0x3dc00ab6 // ldr q22, [x21, #32]
+	ADD R10<<2, R9, R21
+	WORD $0x3dc00eb7 // ldr q23, [x21, #48]
+	ADD $4, R7
+	WORD $0x4d40c8d8 // ld1r {v24.4s}, [x6]
+	WORD $0x4e34cf00 // fmla v0.4s, v24.4s, v20.4s
+	WORD $0x4e35cf01 // fmla v1.4s, v24.4s, v21.4s
+	WORD $0x4e36cf02 // fmla v2.4s, v24.4s, v22.4s
+	WORD $0x4e37cf03 // fmla v3.4s, v24.4s, v23.4s
+	ADD R1<<0, R6, R21
+	WORD $0x4d40cab8 // ld1r {v24.4s}, [x21]
+	WORD $0x4e34cf04 // fmla v4.4s, v24.4s, v20.4s
+	WORD $0x4e35cf05 // fmla v5.4s, v24.4s, v21.4s
+	WORD $0x4e36cf06 // fmla v6.4s, v24.4s, v22.4s
+	WORD $0x4e37cf07 // fmla v7.4s, v24.4s, v23.4s
+	ADD R2<<0, R6, R21
+	WORD $0x4d40cab8 // ld1r {v24.4s}, [x21]
+	WORD $0x4e34cf08 // fmla v8.4s, v24.4s, v20.4s
+	WORD $0x4e35cf09 // fmla v9.4s, v24.4s, v21.4s
+	WORD $0x4e36cf0a // fmla v10.4s, v24.4s, v22.4s
+	WORD $0x4e37cf0b // fmla v11.4s, v24.4s, v23.4s
+	ADD R3<<0, R6, R21
+	WORD $0x4d40cab8 // ld1r {v24.4s}, [x21]
+	WORD $0x4e34cf0c // fmla v12.4s, v24.4s, v20.4s
+	WORD $0x4e35cf0d // fmla v13.4s, v24.4s, v21.4s
+	WORD $0x4e36cf0e // fmla v14.4s, v24.4s, v22.4s
+	WORD $0x4e37cf0f // fmla v15.4s, v24.4s, v23.4s
+	ADD R4<<0, R6, R21
+	WORD $0x4d40cab8 // ld1r {v24.4s}, [x21]
+	WORD $0x4e34cf10 // fmla v16.4s, v24.4s, v20.4s
+	WORD $0x4e35cf11 // fmla v17.4s, v24.4s, v21.4s
+	WORD $0x4e36cf12 // fmla v18.4s, v24.4s, v22.4s
+	WORD $0x4e37cf13 // fmla v19.4s, v24.4s, v23.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R6
+	SUBS $1, R8
+	BNE l3
+	MOVD 16(R0), R6
+	MOVD (args_cColumn)(R19), R7
+	ADD R7, R7, R8
+	ADD R8, R7, R9
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	WORD $0x3ca768c1 // str q1, [x6, x7]
+	WORD $0x3ca868c2 // str q2, [x6, x8]
+	WORD $0x3ca968c3 // str q3, [x6, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3d8000c4 // str q4, [x6, #0]
+	WORD $0x3ca768c5 // str q5, [x6, x7]
+	WORD $0x3ca868c6 // str q6, [x6, x8]
+	WORD $0x3ca968c7 // str q7, [x6, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3d8000c8 // str q8, [x6, #0]
+	WORD $0x3ca768c9 // str q9, [x6, x7]
+	WORD $0x3ca868ca // str q10, [x6, x8]
+	WORD $0x3ca968cb // str q11, [x6, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3d8000cc // str q12, [x6, #0]
+	WORD $0x3ca768cd // str q13, [x6, x7]
+	WORD $0x3ca868ce // str q14, [x6, x8]
+	WORD $0x3ca968cf // str q15, [x6, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	WORD $0x3d8000d0 // str q16, [x6, #0]
+	WORD $0x3ca768d1 // str q17, [x6, x7]
+	WORD $0x3ca868d2 // str q18, [x6, x8]
+	WORD $0x3ca968d3 // str q19, [x6, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R6
+	ADD $24, R0
+	SUBS $1, R5
 	BNE l1
 	RET
 
@@ -9897,6 +12115,8 @@ l2:
 	MOVD (args_rows)(R19), R9
 l3:
 	WORD $0x3dc00106 // ldr q6, [x8, #0]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R8
 	WORD $0x3dc000e7 // ldr q7, [x7, #0]
 	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	WORD $0x3ce168e7 // ldr q7, [x7, x1]
@@ -9911,8 +12131,6 @@ l3:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R7
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R8
 	SUBS $1, R9
 	BNE l3
 	MOVD 16(R0), R7
@@ -9988,6 +12206,8 @@ l2:
 	MOVD (args_rows)(R19), R9
 l3:
 	WORD $0x3dc00106 // ldr q6, [x8, #0]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R8
 	WORD $0x4d40c8e7 // ld1r {v7.4s}, [x7]
 	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	ADD R1<<0, R7, R21
@@ -10007,8 +12227,109 @@ l3:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R7
+	SUBS $1, R9
+	BNE l3
+	MOVD 16(R0), R7
+	MOVD (args_cColumn)(R19), R8
+	WORD $0x3d8000e0 // str q0, [x7, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000e1 // str q1, [x7, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000e2 // str q2, [x7, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000e3 // str q3, [x7, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000e4 // str q4, [x7, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000e5 // str q5, [x7, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	ADD $24, R0
+	SUBS $1, R6
+	BNE l1
+	RET
+
+// func picked6x1NEON(a *args)
+TEXT ·picked6x1NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	ADD R2, R1, R3
+	ADD R3, R1, R4
+	ADD R4, R1, R5
+	MOVD (args_width)(R19), R6
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	MOVD (args_accumulate)(R19), R7
+	CMP $1, R7
+	BLT l2
+	MOVD 16(R0), R7
+	MOVD (args_cColumn)(R19), R8
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000e2 // ldr q2, [x7, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000e3 // ldr q3, [x7, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000e5 // ldr q5, [x7, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+l2:
+	MOVD 0(R0), R7
+	MOVD 8(R0), R8
+	MOVD (args_pointers+8)(R19), R9
+	MOVD 0(R8), R8
+	MOVD 0(R9), R10
+	ADD R8, R10, R10
+	MOVD 8(R9), R8
 	MOVD (args_bRow)(R19), R21
 	ADD R21, R8
+	MOVD (args_rows)(R19), R9
+l3:
+	MOVWU 0(R8), R11
+	ADD R11<<2, R10, R21
+	WORD $0x3dc002a6 // ldr q6, [x21, #0]
+	ADD $4, R8
+	WORD $0x4d40c8e7 // ld1r {v7.4s}, [x7]
+	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	ADD R1<<0, R7, R21
+	WORD $0x4d40caa7 // ld1r {v7.4s}, [x21]
+	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	ADD R2<<0, R7, R21
+	WORD $0x4d40caa7 // ld1r {v7.4s}, [x21]
+	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	ADD R3<<0, R7, R21
+	WORD $0x4d40caa7 // ld1r {v7.4s}, [x21]
+	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	ADD R4<<0, R7, R21
+	WORD $0x4d40caa7 // ld1r {v7.4s}, [x21]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	ADD R5<<0, R7, R21
+	WORD $0x4d40caa7 // ld1r {v7.4s}, [x21]
+	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R7
 	SUBS $1, R9
 	BNE l3
 	MOVD 16(R0), R7
@@ -10097,6 +12418,8 @@ l2:
 l3:
 	WORD $0x3dc0012c // ldr q12, [x9, #0]
 	WORD $0x3ce6692d // ldr q13, [x9, x6]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R9
 	WORD $0x3dc0010e // ldr q14, [x8, #0]
 	WORD $0x4e2ccdc0 // fmla v0.4s, v14.4s, v12.4s
 	WORD $0x4e2dcdc1 // fmla v1.4s, v14.4s, v13.4s
@@ -10117,8 +12440,6 @@ l3:
 	WORD $0x4e2dcdcb // fmla v11.4s, v14.4s, v13.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R8
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R9
 	SUBS $1, R10
 	BNE l3
 	MOVD 16(R0), R8
@@ -10213,6 +12534,8 @@ l2:
 l3:
 	WORD $0x3dc0012c // ldr q12, [x9, #0]
 	WORD $0x3ce6692d // ldr q13, [x9, x6]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R9
 	WORD $0x4d40c90e // ld1r {v14.4s}, [x8]
 	WORD $0x4e2ccdc0 // fmla v0.4s, v14.4s, v12.4s
 	WORD $0x4e2dcdc1 // fmla v1.4s, v14.4s, v13.4s
@@ -10238,8 +12561,6 @@ l3:
 	WORD $0x4e2dcdcb // fmla v11.4s, v14.4s, v13.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R8
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R9
 	SUBS $1, R10
 	BNE l3
 	MOVD 16(R0), R8
@@ -10270,6 +12591,135 @@ l3:
 	ADD R21, R8
 	ADD $24, R0
 	SUBS $1, R7
+	BNE l1
+	RET
+
+// func picked6x2NEON(a *args)
+TEXT ·picked6x2NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	ADD R2, R1, R3
+	ADD R3, R1, R4
+	ADD R4, R1, R5
+	MOVD (args_width)(R19), R6
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	WORD $0x4f000407 // movi v7.4s, #0
+	WORD $0x4f000408 // movi v8.4s, #0
+	WORD $0x4f000409 // movi v9.4s, #0
+	WORD $0x4f00040a // movi v10.4s, #0
+	WORD $0x4f00040b // movi v11.4s, #0
+	MOVD (args_accumulate)(R19), R7
+	CMP $1, R7
+	BLT l2
+	MOVD 16(R0), R7
+	MOVD (args_cColumn)(R19), R8
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3ce868e1 // ldr q1, [x7, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000e2 // ldr q2, [x7, #0]
+	WORD $0x3ce868e3 // ldr q3, [x7, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
+	WORD $0x3ce868e5 // ldr q5, [x7, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000e6 // ldr q6, [x7, #0]
+	WORD $0x3ce868e7 // ldr q7, [x7, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000e8 // ldr q8, [x7, #0]
+	WORD $0x3ce868e9 // ldr q9, [x7, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000ea // ldr q10, [x7, #0]
+	WORD $0x3ce868eb // ldr q11, [x7, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+l2:
+	MOVD 0(R0), R7
+	MOVD 8(R0), R8
+	MOVD (args_pointers+8)(R19), R9
+	MOVD 0(R8), R8
+	MOVD 0(R9), R10
+	ADD R8, R10, R10
+	MOVD 8(R9), R8
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R8
+	MOVD (args_rows)(R19), R9
+l3:
+	MOVWU 0(R8), R11
+	ADD R11<<2, R10, R21
+	WORD $0x3dc002ac // ldr q12, [x21, #0]
+	ADD R11<<2, R10, R21
+	WORD $0x3dc006ad // ldr q13, [x21, #16]
+	ADD $4, R8
+	WORD $0x4d40c8ee // ld1r {v14.4s}, [x7]
+	WORD $0x4e2ccdc0 // fmla v0.4s, v14.4s, v12.4s
+	WORD $0x4e2dcdc1 // fmla v1.4s, v14.4s, v13.4s
+	ADD R1<<0, R7, R21
+	WORD $0x4d40caae // ld1r {v14.4s}, [x21]
+	WORD $0x4e2ccdc2 // fmla v2.4s, v14.4s, v12.4s
+	WORD $0x4e2dcdc3 // fmla v3.4s, v14.4s, v13.4s
+	ADD R2<<0, R7, R21
+	WORD $0x4d40caae // ld1r {v14.4s}, [x21]
+	WORD $0x4e2ccdc4 // fmla v4.4s, v14.4s, v12.4s
+	WORD $0x4e2dcdc5 // fmla v5.4s, v14.4s, v13.4s
+	ADD R3<<0, R7, R21
+	WORD $0x4d40caae // ld1r {v14.4s}, [x21]
+	WORD $0x4e2ccdc6 // fmla v6.4s, v14.4s, v12.4s
+	WORD $0x4e2dcdc7 // fmla v7.4s, v14.4s, v13.4s
+	ADD R4<<0, R7, R21
+	WORD $0x4d40caae // ld1r {v14.4s}, [x21]
+	WORD $0x4e2ccdc8 // fmla v8.4s, v14.4s, v12.4s
+	WORD $0x4e2dcdc9 // fmla v9.4s, v14.4s, v13.4s
+	ADD R5<<0, R7, R21
+	WORD $0x4d40caae // ld1r {v14.4s}, [x21]
+	WORD $0x4e2ccdca // fmla v10.4s, v14.4s, v12.4s
+	WORD $0x4e2dcdcb // fmla v11.4s, v14.4s, v13.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R7
+	SUBS $1, R9
+	BNE l3
+	MOVD 16(R0), R7
+	MOVD (args_cColumn)(R19), R8
+	WORD $0x3d8000e0 // str q0, [x7, #0]
+	WORD $0x3ca868e1 // str q1, [x7, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000e2 // str q2, [x7, #0]
+	WORD $0x3ca868e3 // str q3, [x7, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000e4 // str q4, [x7, #0]
+	WORD $0x3ca868e5 // str q5, [x7, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000e6 // str q6, [x7, #0]
+	WORD $0x3ca868e7 // str q7, [x7, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000e8 // str q8, [x7, #0]
+	WORD $0x3ca868e9 // str q9, [x7, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000ea // str q10, [x7, #0]
+	WORD $0x3ca868eb // str q11, [x7, x8]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	ADD $24, R0
+	SUBS $1, R6
 	BNE l1
 	RET
 
@@ -10349,6 +12799,8 @@ l3:
 	WORD $0x3dc00152 // ldr q18, [x10, #0]
 	WORD $0x3ce66953 // ldr q19, [x10, x6]
 	WORD $0x3ce76954 // ldr q20, [x10, x7]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R10
 	WORD $0x3dc00135 // ldr q21, [x9, #0]
 	WORD $0x4e32cea0 // fmla v0.4s, v21.4s, v18.4s
 	WORD $0x4e33cea1 // fmla v1.4s, v21.4s, v19.4s
@@ -10375,8 +12827,6 @@ l3:
 	WORD $0x4e34ceb1 // fmla v17.4s, v21.4s, v20.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R9
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R10
 	SUBS $1, R11
 	BNE l3
 	MOVD 16(R0), R9
@@ -10493,6 +12943,8 @@ l3:
 	WORD $0x3dc00152 // ldr q18, [x10, #0]
 	WORD $0x3ce66953 // ldr q19, [x10, x6]
 	WORD $0x3ce76954 // ldr q20, [x10, x7]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R10
 	WORD $0x4d40c935 // ld1r {v21.4s}, [x9]
 	WORD $0x4e32cea0 // fmla v0.4s, v21.4s, v18.4s
 	WORD $0x4e33cea1 // fmla v1.4s, v21.4s, v19.4s
@@ -10524,8 +12976,6 @@ l3:
 	WORD $0x4e34ceb1 // fmla v17.4s, v21.4s, v20.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R9
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R10
 	SUBS $1, R11
 	BNE l3
 	MOVD 16(R0), R9
@@ -10691,6 +13141,8 @@ l3:
 	WORD $0x3dc00152 // ldr q18, [x10, #0]
 	WORD $0x3ce66953 // ldr q19, [x10, x6]
 	WORD $0x3ce76954 // ldr q20, [x10, x7]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R10
 	WORD $0x4d40c935 // ld1r {v21.4s}, [x9]
 	WORD $0x4e32cea0 // fmla v0.4s, v21.4s, v18.4s
 	WORD $0x4e33cea1 // fmla v1.4s, v21.4s, v19.4s
@@ -10722,8 +13174,6 @@ l3:
 	WORD $0x4e34ceb1 // fmla v17.4s, v21.4s, v20.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R9
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R10
 	SUBS $1, R12
 	BNE l3
 	MOVD 16(R0), R9
@@ -10761,6 +13211,163 @@ l3:
 	ADD R21, R9
 	ADD $24, R0
 	SUBS $1, R8
+	BNE l1
+	RET
+
+// func picked6x3NEON(a *args)
+TEXT ·picked6x3NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	ADD R2, R1, R3
+	ADD R3, R1, R4
+	ADD R4, R1, R5
+	MOVD (args_width)(R19), R6
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	WORD $0x4f000407 // movi v7.4s, #0
+	WORD $0x4f000408 // movi v8.4s, #0
+	WORD $0x4f000409 // movi v9.4s, #0
+	WORD $0x4f00040a // movi v10.4s, #0
+	WORD $0x4f00040b // movi v11.4s, #0
+	WORD $0x4f00040c // movi v12.4s, #0
+	WORD $0x4f00040d // movi v13.4s, #0
+	WORD $0x4f00040e // movi v14.4s, #0
+	WORD $0x4f00040f // movi v15.4s, #0
+	WORD $0x4f000410 // movi v16.4s, #0
+	WORD $0x4f000411 // movi v17.4s, #0
+	MOVD (args_accumulate)(R19), R7
+	CMP $1, R7
+	BLT l2
+	MOVD 16(R0), R7
+	MOVD (args_cColumn)(R19), R8
+	ADD R8, R8, R9
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3ce868e1 // ldr q1, [x7, x8]
+	WORD $0x3ce968e2 // ldr q2, [x7, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000e3 // ldr q3, [x7, #0]
+	WORD $0x3ce868e4 // ldr q4, [x7, x8]
+	WORD $0x3ce968e5 // ldr q5, [x7, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000e6 // ldr q6, [x7, #0]
+	WORD $0x3ce868e7 // ldr q7, [x7, x8]
+	WORD $0x3ce968e8 // ldr q8, [x7, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000e9 // ldr q9, [x7, #0]
+	WORD $0x3ce868ea // ldr q10, [x7, x8]
+	WORD $0x3ce968eb // ldr q11, [x7, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000ec // ldr q12, [x7, #0]
+	WORD $0x3ce868ed // ldr q13, [x7, x8]
+	WORD $0x3ce968ee // ldr q14, [x7, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000ef // ldr q15, [x7, #0]
+	WORD $0x3ce868f0 // ldr q16, [x7, x8]
+	WORD $0x3ce968f1 // ldr q17, [x7, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+l2:
+	MOVD 0(R0), R7
+	MOVD 8(R0), R8
+	MOVD (args_pointers+8)(R19), R9
+	MOVD 0(R8), R8
+	MOVD 0(R9), R10
+	ADD R8, R10, R10
+	MOVD 8(R9), R8
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R8
+	MOVD (args_rows)(R19), R9
+l3:
+	MOVWU 0(R8), R11
+	ADD R11<<2, R10, R21
+	WORD $0x3dc002b2 // ldr q18, [x21, #0]
+	ADD R11<<2, R10, R21
+	WORD $0x3dc006b3 // ldr q19, [x21, #16]
+	ADD R11<<2, R10, R21
+	WORD $0x3dc00ab4 // ldr q20, [x21, #32]
+	ADD $4, R8
+	WORD $0x4d40c8f5 // ld1r {v21.4s}, [x7]
+	WORD $0x4e32cea0 // fmla v0.4s, v21.4s, v18.4s
+	WORD $0x4e33cea1 // fmla v1.4s, v21.4s, v19.4s
+	WORD $0x4e34cea2 // fmla v2.4s, v21.4s, v20.4s
+	ADD R1<<0, R7, R21
+	WORD $0x4d40cab5 // ld1r {v21.4s}, [x21]
+	WORD $0x4e32cea3 // fmla v3.4s, v21.4s, v18.4s
+	WORD $0x4e33cea4 // fmla v4.4s, v21.4s, v19.4s
+	WORD $0x4e34cea5 // fmla v5.4s, v21.4s, v20.4s
+	ADD R2<<0, R7, R21
+	WORD $0x4d40cab5 // ld1r {v21.4s}, [x21]
+	WORD $0x4e32cea6 // fmla v6.4s, v21.4s, v18.4s
+	WORD $0x4e33cea7 // fmla v7.4s, v21.4s, v19.4s
+	WORD $0x4e34cea8 // fmla v8.4s, v21.4s, v20.4s
+	ADD R3<<0, R7, R21
+	WORD $0x4d40cab5 // ld1r {v21.4s}, [x21]
+	WORD $0x4e32cea9 // fmla v9.4s, v21.4s, v18.4s
+	WORD $0x4e33ceaa // fmla v10.4s, v21.4s, v19.4s
+	WORD $0x4e34ceab // fmla v11.4s, v21.4s, v20.4s
+	ADD R4<<0, R7, R21
+	WORD $0x4d40cab5 // ld1r {v21.4s}, [x21]
+	WORD $0x4e32ceac // fmla v12.4s, v21.4s, v18.4s
+	WORD $0x4e33cead // fmla v13.4s, v21.4s, v19.4s
+	WORD $0x4e34ceae // fmla v14.4s, v21.4s, v20.4s
+	ADD R5<<0, R7, R21
+	WORD $0x4d40cab5 // ld1r {v21.4s}, [x21]
+	WORD $0x4e32ceaf // fmla v15.4s, v21.4s, v18.4s
+	WORD $0x4e33ceb0 // fmla v16.4s, v21.4s, v19.4s
+	WORD $0x4e34ceb1 // fmla v17.4s, v21.4s, v20.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R7
+	SUBS $1, R9
+	BNE l3
+	MOVD 16(R0), R7
+	MOVD (args_cColumn)(R19), R8
+	ADD R8, R8, R9
+	WORD $0x3d8000e0 // str q0, [x7, #0]
+	WORD $0x3ca868e1 // str q1, [x7, x8]
+	WORD $0x3ca968e2 // str q2, [x7, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000e3 // str q3, [x7, #0]
+	WORD $0x3ca868e4 // str q4, [x7, x8]
+	WORD $0x3ca968e5 // str q5, [x7, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000e6 // str q6, [x7, #0]
+	WORD $0x3ca868e7 // str q7, [x7, x8]
+	WORD $0x3ca968e8 // str q8, [x7, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000e9 // str q9, [x7, #0]
+	WORD $0x3ca868ea // str q10, [x7, x8]
+	WORD $0x3ca968eb // str q11, [x7, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000ec // str q12, [x7, #0]
+	WORD $0x3ca868ed // str q13, [x7, x8]
+	WORD $0x3ca968ee // str q14, [x7, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000ef // str q15, [x7, #0]
+	WORD $0x3ca868f0 // str q16, [x7, x8]
+	WORD $0x3ca968f1 // str q17, [x7, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	ADD $24, R0
+	SUBS $1, R6
 	BNE l1
 	RET
 
@@ -10855,6 +13462,8 @@ l3:
 	WORD $0x3ce66979 // ldr q25, [x11, x6]
 	WORD $0x3ce7697a // ldr q26, [x11, x7]
 	WORD $0x3ce8697b // ldr q27, [x11, x8]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R11
 	WORD $0x3dc0015c // ldr q28, [x10, #0]
 	WORD $0x4e38cf80 // fmla v0.4s, v28.4s, v24.4s
 	WORD $0x4e39cf81 // fmla v1.4s, v28.4s, v25.4s
@@ -10887,8 +13496,6 @@ l3:
 	WORD $0x4e3bcf97 // fmla v23.4s, v28.4s, v27.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R10
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R11
 	SUBS $1, R12
 	BNE l3
 	MOVD 16(R0), R10
@@ -11027,6 +13634,8 @@ l3:
 	WORD $0x3ce66979 // ldr q25, [x11, x6]
 	WORD $0x3ce7697a // ldr q26, [x11, x7]
 	WORD $0x3ce8697b // ldr q27, [x11, x8]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R11
 	WORD $0x4d40c95c // ld1r {v28.4s}, [x10]
 	WORD $0x4e38cf80 // fmla v0.4s, v28.4s, v24.4s
 	WORD $0x4e39cf81 // fmla v1.4s, v28.4s, v25.4s
@@ -11064,8 +13673,6 @@ l3:
 	WORD $0x4e3bcf97 // fmla v23.4s, v28.4s, v27.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R10
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R11
 	SUBS $1, R12
 	BNE l3
 	MOVD 16(R0), R10
@@ -11266,6 +13873,8 @@ l3:
 	WORD $0x3ce66979 // ldr q25, [x11, x6]
 	WORD $0x3ce7697a // ldr q26, [x11, x7]
 	WORD $0x3ce8697b // ldr q27, [x11, x8]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R11
 	WORD $0x4d40c95c // ld1r {v28.4s}, [x10]
 	WORD $0x4e38cf80 // fmla v0.4s, v28.4s, v24.4s
 	WORD $0x4e39cf81 // fmla v1.4s, v28.4s, v25.4s
@@ -11303,8 +13912,6 @@ l3:
 	WORD $0x4e3bcf97 // fmla v23.4s, v28.4s, v27.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R10
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R11
 	SUBS $1, R13
 	BNE l3
 	MOVD 16(R0), R10
@@ -11349,6 +13956,191 @@ l3:
 	ADD R21, R10
 	ADD $24, R0
 	SUBS $1, R9
+	BNE l1
+	RET
+
+// func picked6x4NEON(a *args)
+TEXT ·picked6x4NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	ADD R2, R1, R3
+	ADD R3, R1, R4
+	ADD R4, R1, R5
+	MOVD (args_width)(R19), R6
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	WORD $0x4f000407 // movi v7.4s, #0
+	WORD $0x4f000408 // movi v8.4s, #0
+	WORD $0x4f000409 // movi v9.4s, #0
+	WORD $0x4f00040a // movi v10.4s, #0
+	WORD $0x4f00040b // movi v11.4s, #0
+	WORD $0x4f00040c // movi v12.4s, #0
+	WORD $0x4f00040d // movi v13.4s, #0
+	WORD $0x4f00040e // movi v14.4s, #0
+	WORD $0x4f00040f // movi v15.4s, #0
+	WORD $0x4f000410 // movi v16.4s, #0
+	WORD $0x4f000411 // movi v17.4s, #0
+	WORD $0x4f000412 // movi v18.4s, #0
+	WORD $0x4f000413 // movi v19.4s, #0
+	WORD $0x4f000414 // movi v20.4s, #0
+	WORD $0x4f000415 // movi v21.4s, #0
+	WORD $0x4f000416 // movi v22.4s, #0
+	WORD $0x4f000417 // movi v23.4s, #0
+	MOVD (args_accumulate)(R19), R7
+	CMP $1, R7
+	BLT l2
+	MOVD 16(R0), R7
+	MOVD (args_cColumn)(R19), R8
+	ADD R8, R8, R9
+	ADD R9, R8, R10
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3ce868e1 // ldr q1, [x7, x8]
+	WORD $0x3ce968e2 // ldr q2, [x7, x9]
+	WORD $0x3cea68e3 // ldr q3, [x7, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
+	WORD $0x3ce868e5 // ldr q5, [x7, x8]
+	WORD $0x3ce968e6 // ldr q6, [x7, x9]
+	WORD $0x3cea68e7 // ldr q7, [x7, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000e8 // ldr q8, [x7, #0]
+	WORD $0x3ce868e9 // ldr q9, [x7, x8]
+	WORD $0x3ce968ea // ldr q10, [x7, x9]
+	WORD $0x3cea68eb // ldr q11, [x7, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000ec // ldr q12, [x7, #0]
+	WORD $0x3ce868ed // ldr q13, [x7, x8]
+	WORD $0x3ce968ee // ldr q14, [x7, x9]
+	WORD $0x3cea68ef // ldr q15, [x7, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000f0 // ldr q16, [x7, #0]
+	WORD $0x3ce868f1 // ldr q17, [x7, x8]
+	WORD $0x3ce968f2 // ldr q18, [x7, x9]
+	WORD $0x3cea68f3 // ldr q19, [x7, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3dc000f4 // ldr q20, [x7, #0]
+	WORD $0x3ce868f5 // ldr q21, [x7, x8]
+	WORD $0x3ce968f6 // ldr q22, [x7, x9]
+	WORD $0x3cea68f7 // ldr q23, [x7, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+l2:
+	MOVD 0(R0), R7
+	MOVD 8(R0), R8
+	MOVD (args_pointers+8)(R19), R9
+	MOVD 0(R8), R8
+	MOVD 0(R9), R10
+	ADD R8, R10, R10
+	MOVD 8(R9), R8
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R8
+	MOVD (args_rows)(R19), R9
+l3:
+	MOVWU 0(R8), R11
+	ADD R11<<2, R10, R21
+	WORD $0x3dc002b8 // ldr q24, [x21, #0]
+	ADD R11<<2, R10, R21
+	WORD $0x3dc006b9 // ldr q25, [x21, #16]
+	ADD R11<<2, R10, R21
+	WORD $0x3dc00aba // ldr q26, [x21, #32]
+	ADD R11<<2, R10, R21
+	WORD $0x3dc00ebb // ldr q27, [x21, #48]
+	ADD $4, R8
+	WORD $0x4d40c8fc // ld1r {v28.4s}, [x7]
+	WORD $0x4e38cf80 // fmla v0.4s, v28.4s, v24.4s
+	WORD $0x4e39cf81 // fmla v1.4s, v28.4s, v25.4s
+	WORD $0x4e3acf82 // fmla v2.4s, v28.4s, v26.4s
+	WORD $0x4e3bcf83 // fmla v3.4s, v28.4s, v27.4s
+	ADD R1<<0, R7, R21
+	WORD $0x4d40cabc // ld1r {v28.4s}, [x21]
+	WORD $0x4e38cf84 // fmla v4.4s, v28.4s, v24.4s
+	WORD $0x4e39cf85 // fmla v5.4s, v28.4s, v25.4s
+	WORD $0x4e3acf86 // fmla v6.4s, v28.4s, v26.4s
+	WORD $0x4e3bcf87 // fmla v7.4s, v28.4s, v27.4s
+	ADD R2<<0, R7, R21
+	WORD $0x4d40cabc // ld1r {v28.4s}, [x21]
+	WORD $0x4e38cf88 // fmla v8.4s, v28.4s, v24.4s
+	WORD $0x4e39cf89 // fmla v9.4s, v28.4s, v25.4s
+	WORD $0x4e3acf8a // fmla v10.4s, v28.4s, v26.4s
+	WORD $0x4e3bcf8b // fmla v11.4s, v28.4s, v27.4s
+	ADD R3<<0, R7, R21
+	WORD $0x4d40cabc // ld1r {v28.4s}, [x21]
+	WORD $0x4e38cf8c // fmla v12.4s, v28.4s, v24.4s
+	WORD $0x4e39cf8d // fmla v13.4s, v28.4s, v25.4s
+	WORD $0x4e3acf8e // fmla v14.4s, v28.4s, v26.4s
+	WORD $0x4e3bcf8f // fmla v15.4s, v28.4s, v27.4s
+	ADD R4<<0, R7, R21
+	WORD $0x4d40cabc // ld1r {v28.4s}, [x21]
+	WORD $0x4e38cf90 // fmla v16.4s, v28.4s, v24.4s
+	WORD $0x4e39cf91 // fmla v17.4s, v28.4s, v25.4s
+	WORD $0x4e3acf92 // fmla v18.4s, v28.4s, v26.4s
+	WORD $0x4e3bcf93 // fmla v19.4s, v28.4s, v27.4s
+	ADD R5<<0, R7, R21
+	WORD $0x4d40cabc // ld1r {v28.4s}, [x21]
+	WORD $0x4e38cf94 // fmla v20.4s, v28.4s, v24.4s
+	WORD $0x4e39cf95 // fmla v21.4s, v28.4s, v25.4s
+	WORD $0x4e3acf96 // fmla v22.4s, v28.4s, v26.4s
+	WORD $0x4e3bcf97 // fmla v23.4s, v28.4s, v27.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R7
+	SUBS $1, R9
+	BNE l3
+	MOVD 16(R0), R7
+	MOVD (args_cColumn)(R19), R8
+	ADD R8, R8, R9
+	ADD R9, R8, R10
+	WORD $0x3d8000e0 // str q0, [x7, #0]
+	WORD $0x3ca868e1 // str q1, [x7, x8]
+	WORD $0x3ca968e2 // str q2, [x7, x9]
+	WORD $0x3caa68e3 // str q3, [x7, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000e4 // str q4, [x7, #0]
+	WORD $0x3ca868e5 // str q5, [x7, x8]
+	WORD $0x3ca968e6 // str q6, [x7, x9]
+	WORD $0x3caa68e7 // str q7, [x7, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000e8 // str q8, [x7, #0]
+	WORD $0x3ca868e9 // str q9, [x7, x8]
+	WORD $0x3ca968ea // str q10, [x7, x9]
+	WORD $0x3caa68eb // str q11, [x7, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000ec // str q12, [x7, #0]
+	WORD $0x3ca868ed // str q13, [x7, x8]
+	WORD $0x3ca968ee // str q14, [x7, x9]
+	WORD $0x3caa68ef // str q15, [x7, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000f0 // str q16, [x7, #0]
+	WORD $0x3ca868f1 // str q17, [x7, x8]
+	WORD $0x3ca968f2 // str q18, [x7, x9]
+	WORD $0x3caa68f3 // str q19, [x7, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	WORD $0x3d8000f4 // str q20, [x7, #0]
+	WORD $0x3ca868f5 // str q21, [x7, x8]
+	WORD $0x3ca968f6 // str q22, [x7, x9]
+	WORD $0x3caa68f7 // str q23, [x7, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R7
+	ADD $24, R0
+	SUBS $1, R6
 	BNE l1
 	RET
 
@@ -11405,6 +14197,8 @@ l2:
 	MOVD (args_rows)(R19), R10
 l3:
 	WORD $0x3dc00127 // ldr q7, [x9, #0]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R9
 	WORD $0x3dc00108 // ldr q8, [x8, #0]
 	WORD $0x4e27cd00 // fmla v0.4s, v8.4s, v7.4s
 	WORD $0x3ce16908 // ldr q8, [x8, x1]
@@ -11421,8 +14215,6 @@ l3:
 	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R8
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R9
 	SUBS $1, R10
 	BNE l3
 	MOVD 16(R0), R8
@@ -11506,6 +14298,8 @@ l2:
 	MOVD (args_rows)(R19), R10
 l3:
 	WORD $0x3dc00127 // ldr q7, [x9, #0]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R9
 	WORD $0x4d40c908 // ld1r {v8.4s}, [x8]
 	WORD $0x4e27cd00 // fmla v0.4s, v8.4s, v7.4s
 	ADD R1<<0, R8, R21
@@ -11528,8 +14322,120 @@ l3:
 	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R8
+	SUBS $1, R10
+	BNE l3
+	MOVD 16(R0), R8
+	MOVD (args_cColumn)(R19), R9
+	WORD $0x3d800100 // str q0, [x8, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3d800101 // str q1, [x8, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3d800102 // str q2, [x8, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3d800103 // str q3, [x8, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3d800104 // str q4, [x8, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3d800105 // str q5, [x8, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3d800106 // str q6, [x8, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	ADD $24, R0
+	SUBS $1, R7
+	BNE l1
+	RET
+
+// func picked7x1NEON(a *args)
+TEXT ·picked7x1NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	ADD R2, R1, R3
+	ADD R3, R1, R4
+	ADD R4, R1, R5
+	ADD R5, R1, R6
+	MOVD (args_width)(R19), R7
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	MOVD (args_accumulate)(R19), R8
+	CMP $1, R8
+	BLT l2
+	MOVD 16(R0), R8
+	MOVD (args_cColumn)(R19), R9
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3dc00102 // ldr q2, [x8, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3dc00103 // ldr q3, [x8, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3dc00104 // ldr q4, [x8, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3dc00105 // ldr q5, [x8, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3dc00106 // ldr q6, [x8, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+l2:
+	MOVD 0(R0), R8
+	MOVD 8(R0), R9
+	MOVD (args_pointers+8)(R19), R10
+	MOVD 0(R9), R9
+	MOVD 0(R10), R11
+	ADD R9, R11, R11
+	MOVD 8(R10), R9
 	MOVD (args_bRow)(R19), R21
 	ADD R21, R9
+	MOVD (args_rows)(R19), R10
+l3:
+	MOVWU 0(R9), R12
+	ADD R12<<2, R11, R21
+	WORD $0x3dc002a7 // ldr q7, [x21, #0]
+	ADD $4, R9
+	WORD $0x4d40c908 // ld1r {v8.4s}, [x8]
+	WORD $0x4e27cd00 // fmla v0.4s, v8.4s, v7.4s
+	ADD R1<<0, R8, R21
+	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
+	WORD $0x4e27cd01 // fmla v1.4s, v8.4s, v7.4s
+	ADD R2<<0, R8, R21
+	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
+	WORD $0x4e27cd02 // fmla v2.4s, v8.4s, v7.4s
+	ADD R3<<0, R8, R21
+	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
+	WORD $0x4e27cd03 // fmla v3.4s, v8.4s, v7.4s
+	ADD R4<<0, R8, R21
+	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
+	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
+	ADD R5<<0, R8, R21
+	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
+	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
+	ADD R6<<0, R8, R21
+	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R8
 	SUBS $1, R10
 	BNE l3
 	MOVD 16(R0), R8
@@ -11628,6 +14534,8 @@ l2:
 l3:
 	WORD $0x3dc0014e // ldr q14, [x10, #0]
 	WORD $0x3ce7694f // ldr q15, [x10, x7]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R10
 	WORD $0x3dc00130 // ldr q16, [x9, #0]
 	WORD $0x4e2ece00 // fmla v0.4s, v16.4s, v14.4s
 	WORD $0x4e2fce01 // fmla v1.4s, v16.4s, v15.4s
@@ -11651,8 +14559,6 @@ l3:
 	WORD $0x4e2fce0d // fmla v13.4s, v16.4s, v15.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R9
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R10
 	SUBS $1, R11
 	BNE l3
 	MOVD 16(R0), R9
@@ -11758,6 +14664,8 @@ l2:
 l3:
 	WORD $0x3dc0014e // ldr q14, [x10, #0]
 	WORD $0x3ce7694f // ldr q15, [x10, x7]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R10
 	WORD $0x4d40c930 // ld1r {v16.4s}, [x9]
 	WORD $0x4e2ece00 // fmla v0.4s, v16.4s, v14.4s
 	WORD $0x4e2fce01 // fmla v1.4s, v16.4s, v15.4s
@@ -11787,8 +14695,6 @@ l3:
 	WORD $0x4e2fce0d // fmla v13.4s, v16.4s, v15.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R9
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R10
 	SUBS $1, R11
 	BNE l3
 	MOVD 16(R0), R9
@@ -11823,6 +14729,150 @@ l3:
 	ADD R21, R9
 	ADD $24, R0
 	SUBS $1, R8
+	BNE l1
+	RET
+
+// func picked7x2NEON(a *args)
+TEXT ·picked7x2NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	ADD R2, R1, R3
+	ADD R3, R1, R4
+	ADD R4, R1, R5
+	ADD R5, R1, R6
+	MOVD (args_width)(R19), R7
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	WORD $0x4f000407 // movi v7.4s, #0
+	WORD $0x4f000408 // movi v8.4s, #0
+	WORD $0x4f000409 // movi v9.4s, #0
+	WORD $0x4f00040a // movi v10.4s, #0
+	WORD $0x4f00040b // movi v11.4s, #0
+	WORD $0x4f00040c // movi v12.4s, #0
+	WORD $0x4f00040d // movi v13.4s, #0
+	MOVD (args_accumulate)(R19), R8
+	CMP $1, R8
+	BLT l2
+	MOVD 16(R0), R8
+	MOVD (args_cColumn)(R19), R9
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3ce96901 // ldr q1, [x8, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3dc00102 // ldr q2, [x8, #0]
+	WORD $0x3ce96903 // ldr q3, [x8, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3dc00104 // ldr q4, [x8, #0]
+	WORD $0x3ce96905 // ldr q5, [x8, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3dc00106 // ldr q6, [x8, #0]
+	WORD $0x3ce96907 // ldr q7, [x8, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3dc00108 // ldr q8, [x8, #0]
+	WORD $0x3ce96909 // ldr q9, [x8, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3dc0010a // ldr q10, [x8, #0]
+	WORD $0x3ce9690b // ldr q11, [x8, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3dc0010c // ldr q12, [x8, #0]
+	WORD $0x3ce9690d // ldr q13, [x8, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+l2:
+	MOVD 0(R0), R8
+	MOVD 8(R0), R9
+	MOVD (args_pointers+8)(R19), R10
+	MOVD 0(R9), R9
+	MOVD 0(R10), R11
+	ADD R9, R11, R11
+	MOVD 8(R10), R9
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R9
+	MOVD (args_rows)(R19), R10
+l3:
+	MOVWU 0(R9), R12
+	ADD R12<<2, R11, R21
+	WORD $0x3dc002ae // ldr q14, [x21, #0]
+	ADD R12<<2, R11, R21
+	WORD $0x3dc006af // ldr q15, [x21, #16]
+	ADD $4, R9
+	WORD $0x4d40c910 // ld1r {v16.4s}, [x8]
+	WORD $0x4e2ece00 // fmla v0.4s, v16.4s, v14.4s
+	WORD $0x4e2fce01 // fmla v1.4s, v16.4s, v15.4s
+	ADD R1<<0, R8, R21
+	WORD $0x4d40cab0 // ld1r {v16.4s}, [x21]
+	WORD $0x4e2ece02 // fmla v2.4s, v16.4s, v14.4s
+	WORD $0x4e2fce03 // fmla v3.4s, v16.4s, v15.4s
+	ADD R2<<0, R8, R21
+	WORD $0x4d40cab0 // ld1r {v16.4s}, [x21]
+	WORD $0x4e2ece04 // fmla v4.4s, v16.4s, v14.4s
+	WORD $0x4e2fce05 // fmla v5.4s, v16.4s, v15.4s
+	ADD R3<<0, R8, R21
+	WORD $0x4d40cab0 // ld1r {v16.4s}, [x21]
+	WORD $0x4e2ece06 // fmla v6.4s, v16.4s, v14.4s
+	WORD $0x4e2fce07 // fmla v7.4s, v16.4s, v15.4s
+	ADD R4<<0, R8, R21
+	WORD $0x4d40cab0 // ld1r {v16.4s}, [x21]
+	WORD $0x4e2ece08 // fmla v8.4s, v16.4s, v14.4s
+	WORD $0x4e2fce09 // fmla v9.4s, v16.4s, v15.4s
+	ADD R5<<0, R8, R21
+	WORD $0x4d40cab0 // ld1r {v16.4s}, [x21]
+	WORD $0x4e2ece0a // fmla v10.4s, v16.4s, v14.4s
+	WORD $0x4e2fce0b // fmla v11.4s, v16.4s, v15.4s
+	ADD R6<<0, R8, R21
+	WORD $0x4d40cab0 // ld1r {v16.4s}, [x21]
+	WORD $0x4e2ece0c // fmla v12.4s, v16.4s, v14.4s
+	WORD $0x4e2fce0d // fmla v13.4s, v16.4s, v15.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R8
+	SUBS $1, R10
+	BNE l3
+	MOVD 16(R0), R8
+	MOVD (args_cColumn)(R19), R9
+	WORD $0x3d800100 // str q0, [x8, #0]
+	WORD $0x3ca96901 // str q1, [x8, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3d800102 // str q2, [x8, #0]
+	WORD $0x3ca96903 // str q3, [x8, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3d800104 // str q4, [x8, #0]
+	WORD $0x3ca96905 // str q5, [x8, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3d800106 // str q6, [x8, #0]
+	WORD $0x3ca96907 // str q7, [x8, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3d800108 // str q8, [x8, #0]
+	WORD $0x3ca96909 // str q9, [x8, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3d80010a // str q10, [x8, #0]
+	WORD $0x3ca9690b // str q11, [x8, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3d80010c // str q12, [x8, #0]
+	WORD $0x3ca9690d // str q13, [x8, x9]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	ADD $24, R0
+	SUBS $1, R7
 	BNE l1
 	RET
 
@@ -11911,6 +14961,8 @@ l3:
 	WORD $0x3dc00175 // ldr q21, [x11, #0]
 	WORD $0x3ce76976 // ldr q22, [x11, x7]
 	WORD $0x3ce86977 // ldr q23, [x11, x8]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R11
 	WORD $0x3dc00158 // ldr q24, [x10, #0]
 	WORD $0x4e35cf00 // fmla v0.4s, v24.4s, v21.4s
 	WORD $0x4e36cf01 // fmla v1.4s, v24.4s, v22.4s
@@ -11941,8 +14993,6 @@ l3:
 	WORD $0x4e37cf14 // fmla v20.4s, v24.4s, v23.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R10
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R11
 	SUBS $1, R12
 	BNE l3
 	MOVD 16(R0), R10
@@ -12073,6 +15123,8 @@ l3:
 	WORD $0x3dc00175 // ldr q21, [x11, #0]
 	WORD $0x3ce76976 // ldr q22, [x11, x7]
 	WORD $0x3ce86977 // ldr q23, [x11, x8]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R11
 	WORD $0x4d40c958 // ld1r {v24.4s}, [x10]
 	WORD $0x4e35cf00 // fmla v0.4s, v24.4s, v21.4s
 	WORD $0x4e36cf01 // fmla v1.4s, v24.4s, v22.4s
@@ -12109,8 +15161,6 @@ l3:
 	WORD $0x4e37cf14 // fmla v20.4s, v24.4s, v23.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R10
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R11
 	SUBS $1, R12
 	BNE l3
 	MOVD 16(R0), R10
@@ -12297,6 +15347,8 @@ l3:
 	WORD $0x3dc00175 // ldr q21, [x11, #0]
 	WORD $0x3ce76976 // ldr q22, [x11, x7]
 	WORD $0x3ce86977 // ldr q23, [x11, x8]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R11
 	WORD $0x4d40c958 // ld1r {v24.4s}, [x10]
 	WORD $0x4e35cf00 // fmla v0.4s, v24.4s, v21.4s
 	WORD $0x4e36cf01 // fmla v1.4s, v24.4s, v22.4s
@@ -12333,8 +15385,6 @@ l3:
 	WORD $0x4e37cf14 // fmla v20.4s, v24.4s, v23.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R10
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R11
 	SUBS $1, R13
 	BNE l3
 	MOVD 16(R0), R10
@@ -12377,6 +15427,182 @@ l3:
 	ADD R21, R10
 	ADD $24, R0
 	SUBS $1, R9
+	BNE l1
+	RET
+
+// func picked7x3NEON(a *args)
+TEXT ·picked7x3NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	ADD R2, R1, R3
+	ADD R3, R1, R4
+	ADD R4, R1, R5
+	ADD R5, R1, R6
+	MOVD (args_width)(R19), R7
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	WORD $0x4f000407 // movi v7.4s, #0
+	WORD $0x4f000408 // movi v8.4s, #0
+	WORD $0x4f000409 // movi v9.4s, #0
+	WORD $0x4f00040a // movi v10.4s, #0
+	WORD $0x4f00040b // movi v11.4s, #0
+	WORD $0x4f00040c // movi v12.4s, #0
+	WORD $0x4f00040d // movi v13.4s, #0
+	WORD $0x4f00040e // movi v14.4s, #0
+	WORD $0x4f00040f // movi v15.4s, #0
+	WORD $0x4f000410 // movi v16.4s, #0
+	WORD $0x4f000411 // movi v17.4s, #0
+	WORD $0x4f000412 // movi v18.4s, #0
+	WORD $0x4f000413 // movi v19.4s, #0
+	WORD $0x4f000414 // movi v20.4s, #0
+	MOVD (args_accumulate)(R19), R8
+	CMP $1, R8
+	BLT l2
+	MOVD 16(R0), R8
+	MOVD (args_cColumn)(R19), R9
+	ADD R9, R9, R10
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3ce96901 // ldr q1, [x8, x9]
+	WORD $0x3cea6902 // ldr q2, [x8, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3dc00103 // ldr q3, [x8, #0]
+	WORD $0x3ce96904 // ldr q4, [x8, x9]
+	WORD $0x3cea6905 // ldr q5, [x8, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3dc00106 // ldr q6, [x8, #0]
+	WORD $0x3ce96907 // ldr q7, [x8, x9]
+	WORD $0x3cea6908 // ldr q8, [x8, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3dc00109 // ldr q9, [x8, #0]
+	WORD $0x3ce9690a // ldr q10, [x8, x9]
+	WORD $0x3cea690b // ldr q11, [x8, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3dc0010c // ldr q12, [x8, #0]
+	WORD $0x3ce9690d // ldr q13, [x8, x9]
+	WORD $0x3cea690e // ldr q14, [x8, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3dc0010f // ldr q15, [x8, #0]
+	WORD $0x3ce96910 // ldr q16, [x8, x9]
+	WORD $0x3cea6911 // ldr q17, [x8, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3dc00112 // ldr q18, [x8, #0]
+	WORD $0x3ce96913 // ldr q19, [x8, x9]
+	WORD $0x3cea6914 // ldr q20, [x8, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+l2:
+	MOVD 0(R0), R8
+	MOVD 8(R0), R9
+	MOVD (args_pointers+8)(R19), R10
+	MOVD 0(R9), R9
+	MOVD 0(R10), R11
+	ADD R9, R11, R11
+	MOVD 8(R10), R9
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R9
+	MOVD (args_rows)(R19), R10
+l3:
+	MOVWU 0(R9), R12
+	ADD R12<<2, R11, R21
+	WORD $0x3dc002b5 // ldr q21, [x21, #0]
+	ADD R12<<2, R11, R21
+	WORD $0x3dc006b6 // ldr q22, [x21, #16]
+	ADD R12<<2, R11, R21
+	WORD $0x3dc00ab7 // ldr q23, [x21, #32]
+	ADD $4, R9
+	WORD $0x4d40c918 // ld1r {v24.4s}, [x8]
+	WORD $0x4e35cf00 // fmla v0.4s, v24.4s, v21.4s
+	WORD $0x4e36cf01 // fmla v1.4s, v24.4s, v22.4s
+	WORD $0x4e37cf02 // fmla v2.4s, v24.4s, v23.4s
+	ADD R1<<0, R8, R21
+	WORD $0x4d40cab8 // ld1r {v24.4s}, [x21]
+	WORD $0x4e35cf03 // fmla v3.4s, v24.4s, v21.4s
+	WORD $0x4e36cf04 // fmla v4.4s, v24.4s, v22.4s
+	WORD $0x4e37cf05 // fmla v5.4s, v24.4s, v23.4s
+	ADD R2<<0, R8, R21
+	WORD $0x4d40cab8 // ld1r {v24.4s}, [x21]
+	WORD $0x4e35cf06 // fmla v6.4s, v24.4s, v21.4s
+	WORD $0x4e36cf07 // fmla v7.4s, v24.4s, v22.4s
+	WORD $0x4e37cf08 // fmla v8.4s, v24.4s, v23.4s
+	ADD R3<<0, R8, R21
+	WORD $0x4d40cab8 // ld1r {v24.4s}, [x21]
+	WORD $0x4e35cf09 // fmla v9.4s, v24.4s, v21.4s
+	WORD $0x4e36cf0a // fmla v10.4s, v24.4s, v22.4s
+	WORD $0x4e37cf0b // fmla v11.4s, v24.4s, v23.4s
+	ADD R4<<0, R8, R21
+	WORD $0x4d40cab8 // ld1r {v24.4s}, [x21]
+	WORD $0x4e35cf0c // fmla v12.4s, v24.4s, v21.4s
+	WORD $0x4e36cf0d // fmla v13.4s, v24.4s, v22.4s
+	WORD $0x4e37cf0e // fmla v14.4s, v24.4s, v23.4s
+	ADD R5<<0, R8, R21
+	WORD $0x4d40cab8 // ld1r {v24.4s}, [x21]
+	WORD $0x4e35cf0f // fmla v15.4s, v24.4s, v21.4s
+	WORD $0x4e36cf10 // fmla v16.4s, v24.4s, v22.4s
+	WORD $0x4e37cf11 // fmla v17.4s, v24.4s, v23.4s
+	ADD R6<<0, R8, R21
+	WORD $0x4d40cab8 // ld1r {v24.4s}, [x21]
+	WORD $0x4e35cf12 // fmla v18.4s, v24.4s, v21.4s
+	WORD $0x4e36cf13 // fmla v19.4s, v24.4s, v22.4s
+	WORD $0x4e37cf14 // fmla v20.4s, v24.4s, v23.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R8
+	SUBS $1, R10
+	BNE l3
+	MOVD 16(R0), R8
+	MOVD (args_cColumn)(R19), R9
+	ADD R9, R9, R10
+	WORD $0x3d800100 // str q0, [x8, #0]
+	WORD $0x3ca96901 // str q1, [x8, x9]
+	WORD $0x3caa6902 // str q2, [x8, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3d800103 // str q3, [x8, #0]
+	WORD $0x3ca96904 // str q4, [x8, x9]
+	WORD $0x3caa6905 // str q5, [x8, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3d800106 // str q6, [x8, #0]
+	WORD $0x3ca96907 // str q7, [x8, x9]
+	WORD $0x3caa6908 // str q8, [x8, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3d800109 // str q9, [x8, #0]
+	WORD $0x3ca9690a // str q10, [x8, x9]
+	WORD $0x3caa690b // str q11, [x8, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3d80010c // str q12, [x8, #0]
+	WORD $0x3ca9690d // str q13, [x8, x9]
+	WORD $0x3caa690e // str q14, [x8, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3d80010f // str q15, [x8, #0]
+	WORD $0x3ca96910 // str q16, [x8, x9]
+	WORD $0x3caa6911 // str q17, [x8, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	WORD $0x3d800112 // str q18, [x8, #0]
+	WORD $0x3ca96913 // str q19, [x8, x9]
+	WORD $0x3caa6914 // str q20, [x8, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R8
+	ADD $24, R0
+	SUBS $1, R7
 	BNE l1
 	RET
 
@@ -12438,6 +15664,8 @@ l2:
 	MOVD (args_rows)(R19), R11
 l3:
 	WORD $0x3dc00148 // ldr q8, [x10, #0]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R10
 	WORD $0x3dc00129 // ldr q9, [x9, #0]
 	WORD $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD $0x3ce16929 // ldr q9, [x9, x1]
@@ -12456,8 +15684,6 @@ l3:
 	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R9
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R10
 	SUBS $1, R11
 	BNE l3
 	MOVD 16(R0), R9
@@ -12549,6 +15775,8 @@ l2:
 	MOVD (args_rows)(R19), R11
 l3:
 	WORD $0x3dc00148 // ldr q8, [x10, #0]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R10
 	WORD $0x4d40c929 // ld1r {v9.4s}, [x9]
 	WORD $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	ADD R1<<0, R9, R21
@@ -12574,8 +15802,131 @@ l3:
 	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R9
+	SUBS $1, R11
+	BNE l3
+	MOVD 16(R0), R9
+	MOVD (args_cColumn)(R19), R10
+	WORD $0x3d800120 // str q0, [x9, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d800121 // str q1, [x9, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d800122 // str q2, [x9, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d800123 // str q3, [x9, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d800124 // str q4, [x9, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d800125 // str q5, [x9, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d800126 // str q6, [x9, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d800127 // str q7, [x9, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	ADD $24, R0
+	SUBS $1, R8
+	BNE l1
+	RET
+
+// func picked8x1NEON(a *args)
+TEXT ·picked8x1NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	ADD R2, R1, R3
+	ADD R3, R1, R4
+	ADD R4, R1, R5
+	ADD R5, R1, R6
+	ADD R6, R1, R7
+	MOVD (args_width)(R19), R8
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	WORD $0x4f000407 // movi v7.4s, #0
+	MOVD (args_accumulate)(R19), R9
+	CMP $1, R9
+	BLT l2
+	MOVD 16(R0), R9
+	MOVD (args_cColumn)(R19), R10
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc00122 // ldr q2, [x9, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc00123 // ldr q3, [x9, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc00124 // ldr q4, [x9, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc00125 // ldr q5, [x9, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc00126 // ldr q6, [x9, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc00127 // ldr q7, [x9, #0]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+l2:
+	MOVD 0(R0), R9
+	MOVD 8(R0), R10
+	MOVD (args_pointers+8)(R19), R11
+	MOVD 0(R10), R10
+	MOVD 0(R11), R12
+	ADD R10, R12, R12
+	MOVD 8(R11), R10
 	MOVD (args_bRow)(R19), R21
 	ADD R21, R10
+	MOVD (args_rows)(R19), R11
+l3:
+	MOVWU 0(R10), R13
+	ADD R13<<2, R12, R21
+	WORD $0x3dc002a8 // ldr q8, [x21, #0]
+	ADD $4, R10
+	WORD $0x4d40c929 // ld1r {v9.4s}, [x9]
+	WORD $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
+	ADD R1<<0, R9, R21
+	WORD $0x4d40caa9 // ld1r {v9.4s}, [x21]
+	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
+	ADD R2<<0, R9, R21
+	WORD $0x4d40caa9 // ld1r {v9.4s}, [x21]
+	WORD $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	ADD R3<<0, R9, R21
+	WORD $0x4d40caa9 // ld1r {v9.4s}, [x21]
+	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	ADD R4<<0, R9, R21
+	WORD $0x4d40caa9 // ld1r {v9.4s}, [x21]
+	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	ADD R5<<0, R9, R21
+	WORD $0x4d40caa9 // ld1r {v9.4s}, [x21]
+	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	ADD R6<<0, R9, R21
+	WORD $0x4d40caa9 // ld1r {v9.4s}, [x21]
+	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	ADD R7<<0, R9, R21
+	WORD $0x4d40caa9 // ld1r {v9.4s}, [x21]
+	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R9
 	SUBS $1, R11
 	BNE l3
 	MOVD 16(R0), R9
@@ -12684,6 +16035,8 @@ l2:
 l3:
 	WORD $0x3dc00170 // ldr q16, [x11, #0]
 	WORD $0x3ce86971 // ldr q17, [x11, x8]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R11
 	WORD $0x3dc00152 // ldr q18, [x10, #0]
 	WORD $0x4e30ce40 // fmla v0.4s, v18.4s, v16.4s
 	WORD $0x4e31ce41 // fmla v1.4s, v18.4s, v17.4s
@@ -12710,8 +16063,6 @@ l3:
 	WORD $0x4e31ce4f // fmla v15.4s, v18.4s, v17.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R10
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R11
 	SUBS $1, R12
 	BNE l3
 	MOVD 16(R0), R10
@@ -12828,6 +16179,8 @@ l2:
 l3:
 	WORD $0x3dc00170 // ldr q16, [x11, #0]
 	WORD $0x3ce86971 // ldr q17, [x11, x8]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R11
 	WORD $0x4d40c952 // ld1r {v18.4s}, [x10]
 	WORD $0x4e30ce40 // fmla v0.4s, v18.4s, v16.4s
 	WORD $0x4e31ce41 // fmla v1.4s, v18.4s, v17.4s
@@ -12861,8 +16214,6 @@ l3:
 	WORD $0x4e31ce4f // fmla v15.4s, v18.4s, v17.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R10
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R11
 	SUBS $1, R12
 	BNE l3
 	MOVD 16(R0), R10
@@ -13025,6 +16376,8 @@ l3:
 	ADD R21, R12
 	WORD $0x3dc00170 // ldr q16, [x11, #0]
 	WORD $0x3ce86971 // ldr q17, [x11, x8]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R11
 	WORD $0x4d40c952 // ld1r {v18.4s}, [x10]
 	WORD $0x4e30ce40 // fmla v0.4s, v18.4s, v16.4s
 	WORD $0x4e31ce41 // fmla v1.4s, v18.4s, v17.4s
@@ -13058,8 +16411,6 @@ l3:
 	WORD $0x4e31ce4f // fmla v15.4s, v18.4s, v17.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R10
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R11
 	SUBS $1, R13
 	BNE l3
 	MOVD 16(R0), R10
@@ -13098,6 +16449,165 @@ l3:
 	ADD R21, R10
 	ADD $24, R0
 	SUBS $1, R9
+	BNE l1
+	RET
+
+// func picked8x2NEON(a *args)
+TEXT ·picked8x2NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	ADD R2, R1, R3
+	ADD R3, R1, R4
+	ADD R4, R1, R5
+	ADD R5, R1, R6
+	ADD R6, R1, R7
+	MOVD (args_width)(R19), R8
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	WORD $0x4f000407 // movi v7.4s, #0
+	WORD $0x4f000408 // movi v8.4s, #0
+	WORD $0x4f000409 // movi v9.4s, #0
+	WORD $0x4f00040a // movi v10.4s, #0
+	WORD $0x4f00040b // movi v11.4s, #0
+	WORD $0x4f00040c // movi v12.4s, #0
+	WORD $0x4f00040d // movi v13.4s, #0
+	WORD $0x4f00040e // movi v14.4s, #0
+	WORD $0x4f00040f // movi v15.4s, #0
+	MOVD (args_accumulate)(R19), R9
+	CMP $1, R9
+	BLT l2
+	MOVD 16(R0), R9
+	MOVD (args_cColumn)(R19), R10
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x3cea6921 // ldr q1, [x9, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc00122 // ldr q2, [x9, #0]
+	WORD $0x3cea6923 // ldr q3, [x9, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc00124 // ldr q4, [x9, #0]
+	WORD $0x3cea6925 // ldr q5, [x9, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc00126 // ldr q6, [x9, #0]
+	WORD $0x3cea6927 // ldr q7, [x9, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc00128 // ldr q8, [x9, #0]
+	WORD $0x3cea6929 // ldr q9, [x9, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc0012a // ldr q10, [x9, #0]
+	WORD $0x3cea692b // ldr q11, [x9, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc0012c // ldr q12, [x9, #0]
+	WORD $0x3cea692d // ldr q13, [x9, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc0012e // ldr q14, [x9, #0]
+	WORD $0x3cea692f // ldr q15, [x9, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+l2:
+	MOVD 0(R0), R9
+	MOVD 8(R0), R10
+	MOVD (args_pointers+8)(R19), R11
+	MOVD 0(R10), R10
+	MOVD 0(R11), R12
+	ADD R10, R12, R12
+	MOVD 8(R11), R10
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R10
+	MOVD (args_rows)(R19), R11
+l3:
+	MOVWU 0(R10), R13
+	ADD R13<<2, R12, R21
+	WORD $0x3dc002b0 // ldr q16, [x21, #0]
+	ADD R13<<2, R12, R21
+	WORD $0x3dc006b1 // ldr q17, [x21, #16]
+	ADD $4, R10
+	WORD $0x4d40c932 // ld1r {v18.4s}, [x9]
+	WORD $0x4e30ce40 // fmla v0.4s, v18.4s, v16.4s
+	WORD $0x4e31ce41 // fmla v1.4s, v18.4s, v17.4s
+	ADD R1<<0, R9, R21
+	WORD $0x4d40cab2 // ld1r {v18.4s}, [x21]
+	WORD $0x4e30ce42 // fmla v2.4s, v18.4s, v16.4s
+	WORD $0x4e31ce43 // fmla v3.4s, v18.4s, v17.4s
+	ADD R2<<0, R9, R21
+	WORD $0x4d40cab2 // ld1r {v18.4s}, [x21]
+	WORD $0x4e30ce44 // fmla v4.4s, v18.4s, v16.4s
+	WORD $0x4e31ce45 // fmla v5.4s, v18.4s, v17.4s
+	ADD R3<<0, R9, R21
+	WORD $0x4d40cab2 // ld1r {v18.4s}, [x21]
+	WORD $0x4e30ce46 // fmla v6.4s, v18.4s, v16.4s
+	WORD $0x4e31ce47 // fmla v7.4s, v18.4s, v17.4s
+	ADD R4<<0, R9, R21
+	WORD $0x4d40cab2 // ld1r {v18.4s}, [x21]
+	WORD $0x4e30ce48 // fmla v8.4s, v18.4s, v16.4s
+	WORD $0x4e31ce49 // fmla v9.4s, v18.4s, v17.4s
+	ADD R5<<0, R9, R21
+	WORD $0x4d40cab2 // ld1r {v18.4s}, [x21]
+	WORD $0x4e30ce4a // fmla v10.4s, v18.4s, v16.4s
+	WORD $0x4e31ce4b // fmla v11.4s, v18.4s, v17.4s
+	ADD R6<<0, R9, R21
+	WORD $0x4d40cab2 // ld1r {v18.4s}, [x21]
+	WORD $0x4e30ce4c // fmla v12.4s, v18.4s, v16.4s
+	WORD $0x4e31ce4d // fmla v13.4s, v18.4s, v17.4s
+	ADD R7<<0, R9, R21
+	WORD $0x4d40cab2 // ld1r {v18.4s}, [x21]
+	WORD $0x4e30ce4e // fmla v14.4s, v18.4s, v16.4s
+	WORD $0x4e31ce4f // fmla v15.4s, v18.4s, v17.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R9
+	SUBS $1, R11
+	BNE l3
+	MOVD 16(R0), R9
+	MOVD (args_cColumn)(R19), R10
+	WORD $0x3d800120 // str q0, [x9, #0]
+	WORD $0x3caa6921 // str q1, [x9, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d800122 // str q2, [x9, #0]
+	WORD $0x3caa6923 // str q3, [x9, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d800124 // str q4, [x9, #0]
+	WORD $0x3caa6925 // str q5, [x9, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d800126 // str q6, [x9, #0]
+	WORD $0x3caa6927 // str q7, [x9, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d800128 // str q8, [x9, #0]
+	WORD $0x3caa6929 // str q9, [x9, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d80012a // str q10, [x9, #0]
+	WORD $0x3caa692b // str q11, [x9, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d80012c // str q12, [x9, #0]
+	WORD $0x3caa692d // str q13, [x9, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d80012e // str q14, [x9, #0]
+	WORD $0x3caa692f // str q15, [x9, x10]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	ADD $24, R0
+	SUBS $1, R8
 	BNE l1
 	RET
 
@@ -13195,6 +16705,8 @@ l3:
 	WORD $0x3dc00198 // ldr q24, [x12, #0]
 	WORD $0x3ce86999 // ldr q25, [x12, x8]
 	WORD $0x3ce9699a // ldr q26, [x12, x9]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R12
 	WORD $0x3dc0017b // ldr q27, [x11, #0]
 	WORD $0x4e38cf60 // fmla v0.4s, v27.4s, v24.4s
 	WORD $0x4e39cf61 // fmla v1.4s, v27.4s, v25.4s
@@ -13229,8 +16741,6 @@ l3:
 	WORD $0x4e3acf77 // fmla v23.4s, v27.4s, v26.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R11
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R12
 	SUBS $1, R13
 	BNE l3
 	MOVD 16(R0), R11
@@ -13375,6 +16885,8 @@ l3:
 	WORD $0x3dc00198 // ldr q24, [x12, #0]
 	WORD $0x3ce86999 // ldr q25, [x12, x8]
 	WORD $0x3ce9699a // ldr q26, [x12, x9]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R12
 	WORD $0x4d40c97b // ld1r {v27.4s}, [x11]
 	WORD $0x4e38cf60 // fmla v0.4s, v27.4s, v24.4s
 	WORD $0x4e39cf61 // fmla v1.4s, v27.4s, v25.4s
@@ -13416,8 +16928,6 @@ l3:
 	WORD $0x4e3acf77 // fmla v23.4s, v27.4s, v26.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R11
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R12
 	SUBS $1, R13
 	BNE l3
 	MOVD 16(R0), R11
@@ -13625,6 +17135,8 @@ l3:
 	WORD $0x3dc00198 // ldr q24, [x12, #0]
 	WORD $0x3ce86999 // ldr q25, [x12, x8]
 	WORD $0x3ce9699a // ldr q26, [x12, x9]
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R12
 	WORD $0x4d40c97b // ld1r {v27.4s}, [x11]
 	WORD $0x4e38cf60 // fmla v0.4s, v27.4s, v24.4s
 	WORD $0x4e39cf61 // fmla v1.4s, v27.4s, v25.4s
@@ -13666,8 +17178,6 @@ l3:
 	WORD $0x4e3acf77 // fmla v23.4s, v27.4s, v26.4s
 	MOVD (args_aColumn)(R19), R21
 	ADD R21, R11
-	MOVD (args_bRow)(R19), R21
-	ADD R21, R12
 	SUBS $1, R14
 	BNE l3
 	MOVD 16(R0), R11
@@ -13715,6 +17225,201 @@ l3:
 	ADD R21, R11
 	ADD $24, R0
 	SUBS $1, R10
+	BNE l1
+	RET
+
+// func picked8x3NEON(a *args)
+TEXT ·picked8x3NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_aRow)(R19), R1
+	ADD R1, R1, R2
+	ADD R2, R1, R3
+	ADD R3, R1, R4
+	ADD R4, R1, R5
+	ADD R5, R1, R6
+	ADD R6, R1, R7
+	MOVD (args_width)(R19), R8
+l1:
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	WORD $0x4f000407 // movi v7.4s, #0
+	WORD $0x4f000408 // movi v8.4s, #0
+	WORD $0x4f000409 // movi v9.4s, #0
+	WORD $0x4f00040a // movi v10.4s, #0
+	WORD $0x4f00040b // movi v11.4s, #0
+	WORD $0x4f00040c // movi v12.4s, #0
+	WORD $0x4f00040d // movi v13.4s, #0
+	WORD $0x4f00040e // movi v14.4s, #0
+	WORD $0x4f00040f // movi v15.4s, #0
+	WORD $0x4f000410 // movi v16.4s, #0
+	WORD $0x4f000411 // movi v17.4s, #0
+	WORD $0x4f000412 // movi v18.4s, #0
+	WORD $0x4f000413 // movi v19.4s, #0
+	WORD $0x4f000414 // movi v20.4s, #0
+	WORD $0x4f000415 // movi v21.4s, #0
+	WORD $0x4f000416 // movi v22.4s, #0
+	WORD $0x4f000417 // movi v23.4s, #0
+	MOVD (args_accumulate)(R19), R9
+	CMP $1, R9
+	BLT l2
+	MOVD 16(R0), R9
+	MOVD (args_cColumn)(R19), R10
+	ADD R10, R10, R11
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x3cea6921 // ldr q1, [x9, x10]
+	WORD $0x3ceb6922 // ldr q2, [x9, x11]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc00123 // ldr q3, [x9, #0]
+	WORD $0x3cea6924 // ldr q4, [x9, x10]
+	WORD $0x3ceb6925 // ldr q5, [x9, x11]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc00126 // ldr q6, [x9, #0]
+	WORD $0x3cea6927 // ldr q7, [x9, x10]
+	WORD $0x3ceb6928 // ldr q8, [x9, x11]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc00129 // ldr q9, [x9, #0]
+	WORD $0x3cea692a // ldr q10, [x9, x10]
+	WORD $0x3ceb692b // ldr q11, [x9, x11]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc0012c // ldr q12, [x9, #0]
+	WORD $0x3cea692d // ldr q13, [x9, x10]
+	WORD $0x3ceb692e // ldr q14, [x9, x11]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc0012f // ldr q15, [x9, #0]
+	WORD $0x3cea6930 // ldr q16, [x9, x10]
+	WORD $0x3ceb6931 // ldr q17, [x9, x11]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc00132 // ldr q18, [x9, #0]
+	WORD $0x3cea6933 // ldr q19, [x9, x10]
+	WORD $0x3ceb6934 // ldr q20, [x9, x11]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3dc00135 // ldr q21, [x9, #0]
+	WORD $0x3cea6936 // ldr q22, [x9, x10]
+	WORD $0x3ceb6937 // ldr q23, [x9, x11]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+l2:
+	MOVD 0(R0), R9
+	MOVD 8(R0), R10
+	MOVD (args_pointers+8)(R19), R11
+	MOVD 0(R10), R10
+	MOVD 0(R11), R12
+	ADD R10, R12, R12
+	MOVD 8(R11), R10
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R10
+	MOVD (args_rows)(R19), R11
+l3:
+	MOVWU 0(R10), R13
+	ADD R13<<2, R12, R21
+	WORD $0x3dc002b8 // ldr q24, [x21, #0]
+	ADD R13<<2, R12, R21
+	WORD $0x3dc006b9 // ldr q25, [x21, #16]
+	ADD R13<<2, R12, R21
+	WORD $0x3dc00aba // ldr q26, [x21, #32]
+	ADD $4, R10
+	WORD $0x4d40c93b // ld1r {v27.4s}, [x9]
+	WORD $0x4e38cf60 // fmla v0.4s, v27.4s, v24.4s
+	WORD $0x4e39cf61 // fmla v1.4s, v27.4s, v25.4s
+	WORD $0x4e3acf62 // fmla v2.4s, v27.4s, v26.4s
+	ADD R1<<0, R9, R21
+	WORD $0x4d40cabb // ld1r {v27.4s}, [x21]
+	WORD $0x4e38cf63 // fmla v3.4s, v27.4s, v24.4s
+	WORD $0x4e39cf64 // fmla v4.4s, v27.4s, v25.4s
+	WORD $0x4e3acf65 // fmla v5.4s, v27.4s, v26.4s
+	ADD R2<<0, R9, R21
+	WORD $0x4d40cabb // ld1r {v27.4s}, [x21]
+	WORD $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
+	WORD $0x4e39cf67 // fmla v7.4s, v27.4s, v25.4s
+	WORD $0x4e3acf68 // fmla v8.4s, v27.4s, v26.4s
+	ADD R3<<0, R9, R21
+	WORD $0x4d40cabb // ld1r {v27.4s}, [x21]
+	WORD $0x4e38cf69 // fmla v9.4s, v27.4s, v24.4s
+	WORD $0x4e39cf6a // fmla v10.4s, v27.4s, v25.4s
+	WORD $0x4e3acf6b // fmla v11.4s, v27.4s, v26.4s
+	ADD R4<<0, R9, R21
+	WORD $0x4d40cabb // ld1r {v27.4s}, [x21]
+	WORD $0x4e38cf6c // fmla v12.4s, v27.4s, v24.4s
+	WORD $0x4e39cf6d // fmla v13.4s, v27.4s, v25.4s
+	WORD $0x4e3acf6e // fmla v14.4s, v27.4s, v26.4s
+	ADD R5<<0, R9, R21
+	WORD $0x4d40cabb // ld1r {v27.4s}, [x21]
+	WORD $0x4e38cf6f // fmla v15.4s, v27.4s, v24.4s
+	WORD $0x4e39cf70 // fmla v16.4s, v27.4s, v25.4s
+	WORD $0x4e3acf71 // fmla v17.4s, v27.4s, v26.4s
+	ADD R6<<0, R9, R21
+	WORD $0x4d40cabb // ld1r {v27.4s}, [x21]
+	WORD $0x4e38cf72 // fmla v18.4s, v27.4s, v24.4s
+	WORD $0x4e39cf73 // fmla v19.4s, v27.4s, v25.4s
+	WORD $0x4e3acf74 // fmla v20.4s, v27.4s, v26.4s
+	ADD R7<<0, R9, R21
+	WORD $0x4d40cabb // ld1r {v27.4s}, [x21]
+	WORD $0x4e38cf75 // fmla v21.4s, v27.4s, v24.4s
+	WORD $0x4e39cf76 // fmla v22.4s, v27.4s, v25.4s
+	WORD $0x4e3acf77 // fmla v23.4s, v27.4s, v26.4s
+	MOVD (args_aColumn)(R19), R21
+	ADD R21, R9
+	SUBS $1, R11
+	BNE l3
+	MOVD 16(R0), R9
+	MOVD (args_cColumn)(R19), R10
+	ADD R10, R10, R11
+	WORD $0x3d800120 // str q0, [x9, #0]
+	WORD $0x3caa6921 // str q1, [x9, x10]
+	WORD $0x3cab6922 // str q2, [x9, x11]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d800123 // str q3, [x9, #0]
+	WORD $0x3caa6924 // str q4, [x9, x10]
+	WORD $0x3cab6925 // str q5, [x9, x11]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d800126 // str q6, [x9, #0]
+	WORD $0x3caa6927 // str q7, [x9, x10]
+	WORD $0x3cab6928 // str q8, [x9, x11]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d800129 // str q9, [x9, #0]
+	WORD $0x3caa692a // str q10, [x9, x10]
+	WORD $0x3cab692b // str q11, [x9, x11]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d80012c // str q12, [x9, #0]
+	WORD $0x3caa692d // str q13, [x9, x10]
+	WORD $0x3cab692e // str q14, [x9, x11]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d80012f // str q15, [x9, #0]
+	WORD $0x3caa6930 // str q16, [x9, x10]
+	WORD $0x3cab6931 // str q17, [x9, x11]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d800132 // str q18, [x9, #0]
+	WORD $0x3caa6933 // str q19, [x9, x10]
+	WORD $0x3cab6934 // str q20, [x9, x11]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	WORD $0x3d800135 // str q21, [x9, #0]
+	WORD $0x3caa6936 // str q22, [x9, x10]
+	WORD $0x3cab6937 // str q23, [x9, x11]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R9
+	ADD $24, R0
+	SUBS $1, R8
 	BNE l1
 	RET
 

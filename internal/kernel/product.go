@@ -1,8 +1,9 @@
 package kernel
 
 import (
-	"fmt"
 	"math"
+	"slices"
+	"strconv"
 	"unsafe"
 
 	"runexp/internal/kernel/coef"
@@ -33,6 +34,35 @@ type Product struct {
 	CommonA bool
 	// Accumulate adds the product to C, by going on with each element's chain.
 	Accumulate bool
+	// Picks, unless it is nil, holds the rows of B, whose own fields are then empty. It needs one lane.
+	Picks *Picks
+}
+
+// Picks are rows that lie anywhere in an array. They may change between the steps that read them.
+type Picks struct {
+	// The assembly reads these two.
+	start, list unsafe.Pointer
+
+	src    []float32
+	places []int32
+	rows   int
+}
+
+// NewPicks returns room for so many rows.
+func NewPicks(rows int) *Picks { return &Picks{rows: rows} }
+
+// Set makes the rows those that start at some places of src, which must not change while they are read.
+// The assembly cannot check that the rows lie within src; the twin does.
+func (p *Picks) Set(src []float32, places []int32) {
+	p.start, p.list, p.src, p.places = first(src, 1), first(places, p.rows), src, places
+}
+
+// b returns the start of an element of B.
+func (p *Product) b(k, j int) []float32 {
+	if p.Picks != nil {
+		return p.Picks.src[int(p.Picks.places[k])+j:]
+	}
+	return p.B.From(k, j).Data
 }
 
 func (p *Product) laneOfA(lane int) int {
@@ -47,21 +77,25 @@ func (p *Product) laneOfA(lane int) int {
 func (s *Set) Product(p Product) Program {
 	first(p.C.From(p.M-1, p.N-1).Data, p.Lanes)
 	first(p.A.From(p.M-1, p.K-1).Data, 1+p.laneOfA(p.Lanes-1))
-	first(p.B.From(p.K-1, p.N-1).Data, p.Lanes)
+	if p.Picks == nil {
+		first(p.B.From(p.K-1, p.N-1).Data, p.Lanes)
+	} else if p.Lanes != 1 || p.K > p.Picks.rows {
+		panic("kernel: the picked rows do not suit the product")
+	}
 	if s.assembly != nil {
 		return s.plan(p)
 	}
 	return Program{func() {
 		for i := range p.M {
 			for j := range p.N {
-				a, b, c := p.A.From(i, 0).Data, p.B.From(0, j).Data, p.C.From(i, j).Data
+				a, c := p.A.From(i, 0).Data, p.C.From(i, j).Data
 				for lane := range p.Lanes {
 					var sum float32
 					if p.Accumulate {
 						sum = c[lane]
 					}
 					for k := range p.K {
-						sum = fma(a[k*p.A.Column+p.laneOfA(lane)], b[k*p.B.Row+lane], sum)
+						sum = fma(a[k*p.A.Column+p.laneOfA(lane)], p.b(k, j)[lane], sum)
 					}
 					c[lane] = sum
 				}
@@ -70,8 +104,13 @@ func (s *Set) Product(p Product) Program {
 	}}
 }
 
-// A block is where one call of the innermost kernel finds its operands.
-type block struct{ a, b, c *float32 }
+// A block is where one call of the innermost kernel finds its operands. Where B's rows are picked,
+// b points to the number of bytes by which the block's columns lie within each.
+type block struct {
+	a *float32
+	b unsafe.Pointer
+	c *float32
+}
 
 const (
 	// panelBytes bounds the part of B that a column of blocks reads, so that it stays in the first-level cache.
@@ -83,38 +122,21 @@ const (
 )
 
 // plan cuts a product into blocks that fit in the registers, and lists them for the assembly.
-func (s *Set) plan(p Product) Program {
-	isFar := p.Lanes == 1 && 4*p.M*max(p.K, p.N) > nearBytes
-	form, laneVectors := "lanes", p.Lanes/s.Width
-	if p.CommonA {
-		form = "broadcast"
-	}
+func (s *Set) plan(p Product) (program Program) {
+	l := layout{Product: p, set: s, isFar: p.Lanes == 1 && 4*p.M*max(p.K, p.N) > nearBytes}
 	if p.Lanes == 1 {
-		if p.B.Column != 1 || p.C.Column != 1 || p.N%s.Width != 0 {
+		hasWholeRows := (p.B.Column == 1 || p.Picks != nil) && p.C.Column == 1 && p.N%s.Width == 0
+		if !hasWholeRows {
 			panic("kernel: a product with one lane needs rows of whole vectors")
 		}
-		form, laneVectors = "broadcast", 1
-		p.N, p.B.Column, p.C.Column = p.N/s.Width, s.Width, s.Width
+		l.N, l.B.Column, l.C.Column = p.N/s.Width, s.Width, s.Width
 	}
-	m, n := s.blockShape(p.M, p.N, p.K)
-	var program Program
-	for _, depth := range cut(p.K, panelBytes/(4*s.Width*n)) {
+	m, n := s.blockShape(l.M, l.N, l.K)
+	for _, depth := range cut(l.K, panelBytes/(4*s.Width*n)) {
 		for k := range depth.starts {
-			for _, columns := range cut(p.N, n) {
-				for _, rows := range cut(p.M, m) {
-					var blocks []block
-					for lane := 0; lane < laneVectors*s.Width; lane += s.Width {
-						for j := range columns.starts {
-							for i := range rows.starts {
-								blocks = append(blocks, block{&p.A.From(i, k).Data[p.laneOfA(lane)], &p.B.From(k, j).Data[lane], &p.C.From(i, j).Data[lane]})
-							}
-						}
-					}
-					name := fmt.Sprintf("%s%dx%d", form, rows.size, columns.size)
-					if isFar && coef.CanLookAhead(rows.size, columns.size) {
-						name = fmt.Sprintf("ahead%dx%d", rows.size, columns.size)
-					}
-					program = append(program, s.blockSteps(name, p, blocks, depth.size, p.Accumulate || k > 0)...)
+			for _, columns := range cut(l.N, n) {
+				for _, rows := range cut(l.M, m) {
+					program = append(program, l.steps(l.name(rows.size, columns.size), l.blocks(rows, columns, k), k, depth.size)...)
 				}
 			}
 		}
@@ -122,19 +144,62 @@ func (s *Set) plan(p Product) Program {
 	return program
 }
 
-func (s *Set) blockSteps(name string, p Product, blocks []block, depth int, accumulate bool) Program {
-	var program Program
-	blocks = append(blocks, blocks[0])[:len(blocks)] // The assembly looks one block ahead.
-	for ; len(blocks) > 0; blocks = blocks[min(blocksPerStep, len(blocks)):] {
-		a := &args{
-			width: min(blocksPerStep, len(blocks)), rows: depth, stride: 4 * p.C.Row, cColumn: 4 * p.C.Column,
-			aRow: 4 * p.A.Row, aColumn: 4 * p.A.Column, bRow: 4 * p.B.Row, bColumn: 4 * p.B.Column,
+// A layout is a product as the assembly sees it: with one lane, its columns are whole vectors.
+type layout struct {
+	Product
+	set   *Set
+	isFar bool
+}
+
+// name returns that of the kernel for blocks of m × n vectors.
+func (l *layout) name(m, n int) string {
+	form := "broadcast"
+	switch {
+	case l.Picks != nil:
+		form = "picked"
+	case l.isFar && coef.CanLookAhead(m, n):
+		form = "ahead"
+	case l.Lanes > 1 && !l.CommonA:
+		form = "lanes"
+	}
+	return form + strconv.Itoa(m) + "x" + strconv.Itoa(n)
+}
+
+// blocks lists those of some rows and columns, whose chains go on from link k.
+func (l *layout) blocks(rows, columns span, k int) []block {
+	width := l.set.Width
+	blocks := make([]block, 0, rows.count*columns.count*max(1, l.Lanes/width)+1)
+	for lane := 0; lane < l.Lanes; lane += width {
+		for j := range columns.starts {
+			var b unsafe.Pointer
+			if l.Picks != nil {
+				b = unsafe.Pointer(new(4 * j * width))
+			} else {
+				b = unsafe.Pointer(&l.B.From(k, j).Data[lane])
+			}
+			for i := range rows.starts {
+				blocks = append(blocks, block{a: &l.A.From(i, k).Data[l.laneOfA(lane)], b: b, c: &l.C.From(i, j).Data[lane]})
+			}
 		}
-		a.pointers[0] = unsafe.Pointer(&blocks[0])
-		if accumulate {
+	}
+	return append(blocks, blocks[0])[:len(blocks)] // The assembly looks one block ahead.
+}
+
+// steps returns those that add so many links to the chains of some blocks, from link k on.
+func (l *layout) steps(name string, blocks []block, k, depth int) (program Program) {
+	for some := range slices.Chunk(blocks, blocksPerStep) {
+		a := &args{
+			width: len(some), rows: depth, stride: 4 * l.C.Row, cColumn: 4 * l.C.Column,
+			aRow: 4 * l.A.Row, aColumn: 4 * l.A.Column, bRow: 4 * l.B.Row, bColumn: 4 * l.B.Column,
+		}
+		a.pointers[0] = unsafe.Pointer(&some[0])
+		if l.Picks != nil {
+			a.pointers[1], a.bRow = unsafe.Pointer(l.Picks), 4*k
+		}
+		if l.Accumulate || k > 0 {
 			a.accumulate = 1
 		}
-		program = append(program, s.bind(name, a, nil))
+		program = append(program, l.set.bind(name, a, nil))
 	}
 	return program
 }

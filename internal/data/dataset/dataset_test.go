@@ -69,7 +69,7 @@ func TestLoad(t *testing.T) {
 	if got, want := fmt.Sprint(d.Schema.Columns, brief(d.Schema.Inputs), brief(d.Schema.Targets), d.Schema.Classes), "7 [size 2 [] colour 3 [Blue red] ripe 4 []] [kind 7 []] [a b]"; got != want {
 		t.Errorf("schema %s, want %s", got, want)
 	}
-	if got, want := fmt.Sprint(*d.Rows), "{5 [1.5 1 1 NaN 0 0 NaN 1 0 1.5 1 1 3 NaN 1] [] <nil> [1 0 1 1 0] []}"; got != want {
+	if got, want := fmt.Sprint(*d.Rows), "{5 [1.5 1 1 NaN 0 0 NaN 1 0 1.5 1 1 3 NaN 1] false [] <nil> [1 0 1 1 0] []}"; got != want {
 		t.Errorf("rows %s, want %s", got, want)
 	}
 	if d.RowNumber(2) != 4 {
@@ -284,7 +284,7 @@ func TestSeparateFiles(t *testing.T) {
 	o := Options{Target: []string{"y"}, Data: save(t, "a", "x,c,y\n1.5,red,no\n2,blue,\n3,red,yes\n"), TestData: save(t, "b", "Y;X;C\nYes.;4,5;green\nmaybe;5;RED\n")}
 	d := load(t, o)
 	if got, want := fmt.Sprint(d.Schema.Inputs[1].Categories, d.Schema.Classes, *d.Rows, d.Declared, d.Separate, d.RowNumber(2)),
-		"[blue green red] [maybe no yes] {4 [1.5 2 3 2 4.5 1 5 2] [] <nil> [1 2 2 0] []} [[0 1] [] [2 3]] [false false true] 1"; got != want {
+		"[blue green red] [maybe no yes] {4 [1.5 2 3 2 4.5 1 5 2] true [] <nil> [1 2 2 0] []} [[0 1] [] [2 3]] [false false true] 1"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	wantNote(t, d, `No row of a has the class "maybe"`)
@@ -321,7 +321,7 @@ func TestARFFDeclarations(t *testing.T) {
 
 func TestBuiltins(t *testing.T) {
 	xor := load(t, Options{Data: "xor"})
-	if got, want := fmt.Sprint(*xor.Rows, xor.Declared), "{4 [0 0 0 1 1 0 1 1] [] <nil> [0 1 1 0] []} [[0 1 2 3] [0 1 2 3] [0 1 2 3]]"; got != want {
+	if got, want := fmt.Sprint(*xor.Rows, xor.Declared), "{4 [0 0 0 1 1 0 1 1] true [] <nil> [0 1 1 0] []} [[0 1 2 3] [0 1 2 3] [0 1 2 3]]"; got != want {
 		t.Errorf("xor is %s", got)
 	}
 	iris, tutorial := load(t, Options{Data: "iris"}), load(t, Options{Data: "iris-tutorial"})
