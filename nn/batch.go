@@ -36,8 +36,14 @@ const gradientBlock = 16 * windowRows
 func (d *descent) newBatch(size int) *batch {
 	n := d.net
 	if goesSingly(n.form, n.lanes, d.kind.batch) {
-		t, startEpoch := d.newSingleTile()
-		d.startEpoch = startEpoch
+		return &batch{size, []*trainingTile{d.newSingle()}}
+	}
+	if d.stepsOnOne {
+		t := d.newTrainingTile(1, 1)
+		for _, x := range t.factors {
+			x.product.C = n.matrix(n.weights, x.layer)
+			t.program = append(t.program, d.kind.method.rule.stepOnOne(&d.update, x.product, n.places[x.layer].offset))
+		}
 		return &batch{size, []*trainingTile{t}}
 	}
 	b, sizes := &batch{size: size}, tileSizes(n.form, n.lanes, size, true)

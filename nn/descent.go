@@ -25,6 +25,9 @@ type descent struct {
 	pacer *pacer // nil where nothing changes from update to update
 	order *order
 
+	// stepsOnOne says that the rule takes the gradient's factors, so that the gradient is never stored.
+	stepsOnOne bool
+
 	// An epoch is batches like the first, and perhaps a shorter last one.
 	batches []*batch
 	// crewBatch stands in for the first, once the pack has a crew.
@@ -37,8 +40,8 @@ type descent struct {
 	apply, gate kernel.Program
 	// plain is all the steps of a full batch, where it needs nothing else.
 	plain kernel.Program
-	// startEpoch readies what a batch keeps beside the weights.
-	startEpoch kernel.Program
+	// startEpoch readies what a batch keeps beside the weights, and endEpoch brings those up to date.
+	startEpoch, endEpoch kernel.Program
 	// carried is the state and the settings. A lane of them waits in spares when its rows run out before those of others.
 	carried, spares [][]float32
 }
@@ -65,7 +68,8 @@ func newDescent(g *group, watched *network, f *feed, t *turn) *descent {
 	if k.gated {
 		d.gate, d.apply = gateSteps(n, u.weights, u.gradient)
 	}
-	if !k.direct {
+	d.stepsOnOne = k.mayStepOnOne() && n.lanes > 1
+	if !k.direct && !d.stepsOnOne {
 		d.apply = append(append(d.apply, k.method.rule.steps(u)...), d.gate...)
 	}
 	if k.scheduled || k.averages {
@@ -209,6 +213,7 @@ func (d *descent) epoch() {
 			d.train(b, from, order)
 		}
 	}
+	d.endEpoch.Run()
 	if last := from - k.batch; last >= fewest && !d.halted() {
 		d.putBack(last)
 	}

@@ -75,6 +75,12 @@ func (k *kind) epochExamples(rows int) int {
 	return rows
 }
 
+// mayStepOnOne reports whether the rule has a step for the factors of these updates.
+func (k *kind) mayStepOnOne() bool {
+	isOneOfMany := k.batch == 1 && k.sizes[Training] > 1 // so that each lane has an example of its own
+	return k.method.rule.stepOnOne != nil && isOneOfMany && !k.direct && !k.gated && !k.scaledRates && !k.decays
+}
+
 // arrays is the number of arrays like the weights that an update of a gradient method goes through.
 func (k *kind) arrays() int {
 	n := 2 + k.method.rule.arrays

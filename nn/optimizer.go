@@ -37,6 +37,9 @@ type rule struct {
 	// isPlain, if set, reports whether the settings reduce the rule to w ← w − eta × g. On single
 	// examples the gradient then goes straight into the weights, which saves most of an update's time.
 	isPlain func(c *Config) bool
+	// stepOnOne, if set, updates one layer of a pack from the two factors of one example's gradient, without
+	// rates or decays. The product's C is that layer's weights, which begin at the given float.
+	stepOnOne func(u *update, gradient kernel.Product, offset int) kernel.Step
 }
 
 // An update is what a rule works on. A setting has a number for each lane.

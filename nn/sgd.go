@@ -26,5 +26,8 @@ var sgd = method{
 			}
 			return append(steps, u.kernels.SGD(u.grid, u.weights, u.gradient, velocity, eta, momentum))
 		},
+		stepOnOne: func(u *update, gradient kernel.Product, offset int) kernel.Step {
+			return u.kernels.SGDOnOne(gradient, u.arrays[0][offset:], u.settings[0], u.settings[1])
+		},
 	},
 }

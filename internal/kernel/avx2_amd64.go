@@ -50,6 +50,8 @@ var avx2 = Set{Name: "avx2", Width: 8, registers: 16, assembly: func(name string
 		return func() { blendAVX2(a) }
 	case "sgd":
 		return func() { sgdAVX2(a) }
+	case "sgdOnOne":
+		return func() { sgdOnOneAVX2(a) }
 	case "adam":
 		return func() { adamAVX2(a) }
 	case "adamWithFactors":
@@ -74,6 +76,22 @@ var avx2 = Set{Name: "avx2", Width: 8, registers: 16, assembly: func(name string
 		return func() { narrowSoftlyAVX2(a) }
 	case "ramps":
 		return func() { rampsAVX2(a) }
+	case "softmaxAlong":
+		return func() { softmaxAlongAVX2(a) }
+	case "softmaxSlopeAlong":
+		return func() { softmaxSlopeAlongAVX2(a) }
+	case "addAndMultiply1":
+		return func() { addAndMultiply1AVX2(a) }
+	case "addAndMultiply2":
+		return func() { addAndMultiply2AVX2(a) }
+	case "addAndMultiply3":
+		return func() { addAndMultiply3AVX2(a) }
+	case "addAndMultiply4":
+		return func() { addAndMultiply4AVX2(a) }
+	case "addAndMultiply5":
+		return func() { addAndMultiply5AVX2(a) }
+	case "addAndMultiply6":
+		return func() { addAndMultiply6AVX2(a) }
 	case "lanes1x1":
 		return func() { lanes1x1AVX2(a) }
 	case "broadcast1x1":
@@ -286,6 +304,9 @@ func blendAVX2(a *args)
 func sgdAVX2(a *args)
 
 //go:noescape
+func sgdOnOneAVX2(a *args)
+
+//go:noescape
 func adamAVX2(a *args)
 
 //go:noescape
@@ -320,6 +341,30 @@ func narrowSoftlyAVX2(a *args)
 
 //go:noescape
 func rampsAVX2(a *args)
+
+//go:noescape
+func softmaxAlongAVX2(a *args)
+
+//go:noescape
+func softmaxSlopeAlongAVX2(a *args)
+
+//go:noescape
+func addAndMultiply1AVX2(a *args)
+
+//go:noescape
+func addAndMultiply2AVX2(a *args)
+
+//go:noescape
+func addAndMultiply3AVX2(a *args)
+
+//go:noescape
+func addAndMultiply4AVX2(a *args)
+
+//go:noescape
+func addAndMultiply5AVX2(a *args)
+
+//go:noescape
+func addAndMultiply6AVX2(a *args)
 
 //go:noescape
 func lanes1x1AVX2(a *args)

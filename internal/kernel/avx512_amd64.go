@@ -50,6 +50,8 @@ var avx512 = Set{Name: "avx512", Width: 16, registers: 32, assembly: func(name s
 		return func() { blendAVX512(a) }
 	case "sgd":
 		return func() { sgdAVX512(a) }
+	case "sgdOnOne":
+		return func() { sgdOnOneAVX512(a) }
 	case "adam":
 		return func() { adamAVX512(a) }
 	case "adamWithFactors":
@@ -74,6 +76,26 @@ var avx512 = Set{Name: "avx512", Width: 16, registers: 32, assembly: func(name s
 		return func() { narrowSoftlyAVX512(a) }
 	case "ramps":
 		return func() { rampsAVX512(a) }
+	case "softmaxAlong":
+		return func() { softmaxAlongAVX512(a) }
+	case "softmaxSlopeAlong":
+		return func() { softmaxSlopeAlongAVX512(a) }
+	case "addAndMultiply1":
+		return func() { addAndMultiply1AVX512(a) }
+	case "addAndMultiply2":
+		return func() { addAndMultiply2AVX512(a) }
+	case "addAndMultiply3":
+		return func() { addAndMultiply3AVX512(a) }
+	case "addAndMultiply4":
+		return func() { addAndMultiply4AVX512(a) }
+	case "addAndMultiply5":
+		return func() { addAndMultiply5AVX512(a) }
+	case "addAndMultiply6":
+		return func() { addAndMultiply6AVX512(a) }
+	case "addAndMultiply7":
+		return func() { addAndMultiply7AVX512(a) }
+	case "addAndMultiply8":
+		return func() { addAndMultiply8AVX512(a) }
 	case "lanes1x1":
 		return func() { lanes1x1AVX512(a) }
 	case "broadcast1x1":
@@ -366,6 +388,9 @@ func blendAVX512(a *args)
 func sgdAVX512(a *args)
 
 //go:noescape
+func sgdOnOneAVX512(a *args)
+
+//go:noescape
 func adamAVX512(a *args)
 
 //go:noescape
@@ -400,6 +425,36 @@ func narrowSoftlyAVX512(a *args)
 
 //go:noescape
 func rampsAVX512(a *args)
+
+//go:noescape
+func softmaxAlongAVX512(a *args)
+
+//go:noescape
+func softmaxSlopeAlongAVX512(a *args)
+
+//go:noescape
+func addAndMultiply1AVX512(a *args)
+
+//go:noescape
+func addAndMultiply2AVX512(a *args)
+
+//go:noescape
+func addAndMultiply3AVX512(a *args)
+
+//go:noescape
+func addAndMultiply4AVX512(a *args)
+
+//go:noescape
+func addAndMultiply5AVX512(a *args)
+
+//go:noescape
+func addAndMultiply6AVX512(a *args)
+
+//go:noescape
+func addAndMultiply7AVX512(a *args)
+
+//go:noescape
+func addAndMultiply8AVX512(a *args)
 
 //go:noescape
 func lanes1x1AVX512(a *args)

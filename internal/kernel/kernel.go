@@ -78,7 +78,7 @@ type args struct {
 
 	// For products.
 	aRow, aColumn, bRow, bColumn, cColumn int
-	accumulate                            int
+	accumulate, count                     int
 }
 
 // A Grid is the shape of an operand: Rows rows of Width floats, which start Stride floats apart.

@@ -166,6 +166,34 @@ func TestDrawEqualsItsTwin(t *testing.T) {
 	})
 }
 
+func TestKernelsOfOneExampleEqualTheirTwins(t *testing.T) {
+	for name, bind := range map[string]func(s *Set, m *memory, g Grid) Program{
+		"addAndMultiply": func(s *Set, m *memory, g Grid) Program {
+			return s.AddAndMultiply(m.take(g.Width), m.take(g.Rows), Matrix{m.take(g.size()), g.Stride, 1}, g.Rows, g.Width, Outer{m.take(g.Rows), m.take(g.Width)})
+		},
+		"softmaxAlong": func(s *Set, m *memory, g Grid) Program {
+			return Program{s.SoftmaxAlong(m.take(g.Width), m.take(g.Width), max(1, g.Width-g.Rows+1))}
+		},
+		"softmaxSlopeAlong": func(s *Set, m *memory, g Grid) Program {
+			return Program{s.SoftmaxSlopeAlong(m.take(g.Width), m.take(g.Width), max(1, g.Width-g.Rows+1))}
+		},
+		"sgdOnOne": func(s *Set, m *memory, g Grid) Program {
+			const inputs = 3
+			p := Product{M: inputs, N: g.Rows, K: 1, Lanes: g.Width}
+			p.A, p.B = Matrix{m.take(inputs * g.Stride), g.Stride, 0}, Matrix{m.take(g.Rows * g.Width), 0, g.Width}
+			p.C = Matrix{m.take(inputs * g.Rows * g.Stride), g.Rows * g.Stride, g.Stride}
+			return Program{s.SGDOnOne(p, m.take(len(p.C.Data)), m.take(g.Width), m.take(g.Width))}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			agree(t, 9000, func(t *rapid.T, width int) func(*Set, *memory) {
+				g := drawGrid(t, width)
+				return func(s *Set, m *memory) { bind(s, m, g).Run() }
+			})
+		})
+	}
+}
+
 func runProduct(p Product, transposeA bool) func(*Set, *memory) {
 	return func(s *Set, m *memory) {
 		matrix := func(rows, columns int) Matrix {

@@ -50,6 +50,8 @@ var neon = Set{Name: "neon", Width: 4, registers: 32, assembly: func(name string
 		return func() { blendNEON(a) }
 	case "sgd":
 		return func() { sgdNEON(a) }
+	case "sgdOnOne":
+		return func() { sgdOnOneNEON(a) }
 	case "adam":
 		return func() { adamNEON(a) }
 	case "adamWithFactors":
@@ -74,6 +76,26 @@ var neon = Set{Name: "neon", Width: 4, registers: 32, assembly: func(name string
 		return func() { narrowSoftlyNEON(a) }
 	case "ramps":
 		return func() { rampsNEON(a) }
+	case "softmaxAlong":
+		return func() { softmaxAlongNEON(a) }
+	case "softmaxSlopeAlong":
+		return func() { softmaxSlopeAlongNEON(a) }
+	case "addAndMultiply1":
+		return func() { addAndMultiply1NEON(a) }
+	case "addAndMultiply2":
+		return func() { addAndMultiply2NEON(a) }
+	case "addAndMultiply3":
+		return func() { addAndMultiply3NEON(a) }
+	case "addAndMultiply4":
+		return func() { addAndMultiply4NEON(a) }
+	case "addAndMultiply5":
+		return func() { addAndMultiply5NEON(a) }
+	case "addAndMultiply6":
+		return func() { addAndMultiply6NEON(a) }
+	case "addAndMultiply7":
+		return func() { addAndMultiply7NEON(a) }
+	case "addAndMultiply8":
+		return func() { addAndMultiply8NEON(a) }
 	case "lanes1x1":
 		return func() { lanes1x1NEON(a) }
 	case "broadcast1x1":
@@ -366,6 +388,9 @@ func blendNEON(a *args)
 func sgdNEON(a *args)
 
 //go:noescape
+func sgdOnOneNEON(a *args)
+
+//go:noescape
 func adamNEON(a *args)
 
 //go:noescape
@@ -400,6 +425,36 @@ func narrowSoftlyNEON(a *args)
 
 //go:noescape
 func rampsNEON(a *args)
+
+//go:noescape
+func softmaxAlongNEON(a *args)
+
+//go:noescape
+func softmaxSlopeAlongNEON(a *args)
+
+//go:noescape
+func addAndMultiply1NEON(a *args)
+
+//go:noescape
+func addAndMultiply2NEON(a *args)
+
+//go:noescape
+func addAndMultiply3NEON(a *args)
+
+//go:noescape
+func addAndMultiply4NEON(a *args)
+
+//go:noescape
+func addAndMultiply5NEON(a *args)
+
+//go:noescape
+func addAndMultiply6NEON(a *args)
+
+//go:noescape
+func addAndMultiply7NEON(a *args)
+
+//go:noescape
+func addAndMultiply8NEON(a *args)
 
 //go:noescape
 func lanes1x1NEON(a *args)

@@ -3541,27 +3541,27 @@ l1:
 	WORD $0x4f000402 // movi v2.4s, #0
 	WORD $0x4f000403 // movi v3.4s, #0
 	WORD $0x4f000404 // movi v4.4s, #0
-	WORD $0x3dc00065 // ldr q5, [x3, #0]
-	WORD $0x3dc00466 // ldr q6, [x3, #16]
-	WORD $0x3dc00867 // ldr q7, [x3, #32]
-	WORD $0x3dc00c68 // ldr q8, [x3, #48]
+	WORD $0x3dc00045 // ldr q5, [x2, #0]
+	WORD $0x3dc00446 // ldr q6, [x2, #16]
+	WORD $0x3dc00847 // ldr q7, [x2, #32]
+	WORD $0x3dc00c48 // ldr q8, [x2, #48]
 	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
 	WORD $0x4ea6d446 // fsub v6.4s, v2.4s, v6.4s
 	WORD $0x4ea7d467 // fsub v7.4s, v3.4s, v7.4s
 	WORD $0x4ea8d488 // fsub v8.4s, v4.4s, v8.4s
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x3dc00482 // ldr q2, [x4, #16]
-	WORD $0x3dc00883 // ldr q3, [x4, #32]
-	WORD $0x3dc00c84 // ldr q4, [x4, #48]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x3dc00863 // ldr q3, [x3, #32]
+	WORD $0x3dc00c64 // ldr q4, [x3, #48]
 	MOVD $0, R6
 	MOVD (args_rows)(R19), R7
 l3:
-	WORD $0x3ce66849 // ldr q9, [x2, x6]
-	ADD R6<<0, R2, R21
+	WORD $0x3ce66889 // ldr q9, [x4, x6]
+	ADD R6<<0, R4, R21
 	WORD $0x3dc006aa // ldr q10, [x21, #16]
-	ADD R6<<0, R2, R21
+	ADD R6<<0, R4, R21
 	WORD $0x3dc00aab // ldr q11, [x21, #32]
-	ADD R6<<0, R2, R21
+	ADD R6<<0, R4, R21
 	WORD $0x3dc00eac // ldr q12, [x21, #48]
 	WORD $0x3ce6682d // ldr q13, [x1, x6]
 	ADD R6<<0, R1, R21
@@ -3571,50 +3571,50 @@ l3:
 	ADD R6<<0, R1, R21
 	WORD $0x3dc00eb0 // ldr q16, [x21, #48]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4e2dccb1 // fmla v17.4s, v5.4s, v13.4s
-	WORD $0x4eb11e2d // orr v13.16b, v17.16b, v17.16b
+	WORD $0x4e29ccb1 // fmla v17.4s, v5.4s, v9.4s
+	WORD $0x4eb11e29 // orr v9.16b, v17.16b, v17.16b
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4e2eccd1 // fmla v17.4s, v6.4s, v14.4s
-	WORD $0x4eb11e2e // orr v14.16b, v17.16b, v17.16b
+	WORD $0x4e2accd1 // fmla v17.4s, v6.4s, v10.4s
+	WORD $0x4eb11e2a // orr v10.16b, v17.16b, v17.16b
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4e2fccf1 // fmla v17.4s, v7.4s, v15.4s
-	WORD $0x4eb11e2f // orr v15.16b, v17.16b, v17.16b
+	WORD $0x4e2bccf1 // fmla v17.4s, v7.4s, v11.4s
+	WORD $0x4eb11e2b // orr v11.16b, v17.16b, v17.16b
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4e30cd11 // fmla v17.4s, v8.4s, v16.4s
-	WORD $0x4eb11e30 // orr v16.16b, v17.16b, v17.16b
-	WORD $0x4e29cc2d // fmla v13.4s, v1.4s, v9.4s
-	WORD $0x4e2acc4e // fmla v14.4s, v2.4s, v10.4s
-	WORD $0x4e2bcc6f // fmla v15.4s, v3.4s, v11.4s
-	WORD $0x4e2ccc90 // fmla v16.4s, v4.4s, v12.4s
-	WORD $0x4ea0d5ad // fsub v13.4s, v13.4s, v0.4s
-	WORD $0x4ea0d5ce // fsub v14.4s, v14.4s, v0.4s
-	WORD $0x4ea0d5ef // fsub v15.4s, v15.4s, v0.4s
-	WORD $0x4ea0d610 // fsub v16.4s, v16.4s, v0.4s
-	WORD $0x3ce66809 // ldr q9, [x0, x6]
+	WORD $0x4e2ccd11 // fmla v17.4s, v8.4s, v12.4s
+	WORD $0x4eb11e2c // orr v12.16b, v17.16b, v17.16b
+	WORD $0x4e2dcc29 // fmla v9.4s, v1.4s, v13.4s
+	WORD $0x4e2ecc4a // fmla v10.4s, v2.4s, v14.4s
+	WORD $0x4e2fcc6b // fmla v11.4s, v3.4s, v15.4s
+	WORD $0x4e30cc8c // fmla v12.4s, v4.4s, v16.4s
+	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	WORD $0x4ea0d54a // fsub v10.4s, v10.4s, v0.4s
+	WORD $0x4ea0d56b // fsub v11.4s, v11.4s, v0.4s
+	WORD $0x4ea0d58c // fsub v12.4s, v12.4s, v0.4s
+	WORD $0x3ce6680d // ldr q13, [x0, x6]
 	ADD R6<<0, R0, R21
-	WORD $0x3dc006aa // ldr q10, [x21, #16]
+	WORD $0x3dc006ae // ldr q14, [x21, #16]
 	ADD R6<<0, R0, R21
-	WORD $0x3dc00aab // ldr q11, [x21, #32]
+	WORD $0x3dc00aaf // ldr q15, [x21, #32]
 	ADD R6<<0, R0, R21
-	WORD $0x3dc00eac // ldr q12, [x21, #48]
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
-	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
-	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
-	WORD $0x3ca66809 // str q9, [x0, x6]
+	WORD $0x3dc00eb0 // ldr q16, [x21, #48]
+	WORD $0x4e29d5ad // fadd v13.4s, v13.4s, v9.4s
+	WORD $0x4e2ad5ce // fadd v14.4s, v14.4s, v10.4s
+	WORD $0x4e2bd5ef // fadd v15.4s, v15.4s, v11.4s
+	WORD $0x4e2cd610 // fadd v16.4s, v16.4s, v12.4s
+	WORD $0x3ca6680d // str q13, [x0, x6]
 	ADD R6<<0, R0, R21
-	WORD $0x3d8006aa // str q10, [x21, #16]
-	ADD R6<<0, R0, R21
-	WORD $0x3d800aab // str q11, [x21, #32]
-	ADD R6<<0, R0, R21
-	WORD $0x3d800eac // str q12, [x21, #48]
-	WORD $0x3ca6684d // str q13, [x2, x6]
-	ADD R6<<0, R2, R21
 	WORD $0x3d8006ae // str q14, [x21, #16]
-	ADD R6<<0, R2, R21
+	ADD R6<<0, R0, R21
 	WORD $0x3d800aaf // str q15, [x21, #32]
-	ADD R6<<0, R2, R21
+	ADD R6<<0, R0, R21
 	WORD $0x3d800eb0 // str q16, [x21, #48]
+	WORD $0x3ca66829 // str q9, [x1, x6]
+	ADD R6<<0, R1, R21
+	WORD $0x3d8006aa // str q10, [x21, #16]
+	ADD R6<<0, R1, R21
+	WORD $0x3d800aab // str q11, [x21, #32]
+	ADD R6<<0, R1, R21
+	WORD $0x3d800eac // str q12, [x21, #48]
 	MOVD (args_stride)(R19), R21
 	ADD R21, R6
 	SUBS $1, R7
@@ -3632,42 +3632,42 @@ l4:
 	BLT l5
 	WORD $0x4f000401 // movi v1.4s, #0
 	WORD $0x4f000402 // movi v2.4s, #0
-	WORD $0x3dc00063 // ldr q3, [x3, #0]
-	WORD $0x3dc00464 // ldr q4, [x3, #16]
+	WORD $0x3dc00043 // ldr q3, [x2, #0]
+	WORD $0x3dc00444 // ldr q4, [x2, #16]
 	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
 	WORD $0x4ea4d444 // fsub v4.4s, v2.4s, v4.4s
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x3dc00482 // ldr q2, [x4, #16]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
 	MOVD $0, R6
 	MOVD (args_rows)(R19), R7
 l6:
-	WORD $0x3ce66845 // ldr q5, [x2, x6]
-	ADD R6<<0, R2, R21
+	WORD $0x3ce66885 // ldr q5, [x4, x6]
+	ADD R6<<0, R4, R21
 	WORD $0x3dc006a6 // ldr q6, [x21, #16]
 	WORD $0x3ce66827 // ldr q7, [x1, x6]
 	ADD R6<<0, R1, R21
 	WORD $0x3dc006a8 // ldr q8, [x21, #16]
 	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
-	WORD $0x4e27cc69 // fmla v9.4s, v3.4s, v7.4s
-	WORD $0x4ea91d27 // orr v7.16b, v9.16b, v9.16b
+	WORD $0x4e25cc69 // fmla v9.4s, v3.4s, v5.4s
+	WORD $0x4ea91d25 // orr v5.16b, v9.16b, v9.16b
 	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
-	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
-	WORD $0x4ea91d28 // orr v8.16b, v9.16b, v9.16b
-	WORD $0x4e25cc27 // fmla v7.4s, v1.4s, v5.4s
-	WORD $0x4e26cc48 // fmla v8.4s, v2.4s, v6.4s
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
-	WORD $0x3ce66805 // ldr q5, [x0, x6]
+	WORD $0x4e26cc89 // fmla v9.4s, v4.4s, v6.4s
+	WORD $0x4ea91d26 // orr v6.16b, v9.16b, v9.16b
+	WORD $0x4e27cc25 // fmla v5.4s, v1.4s, v7.4s
+	WORD $0x4e28cc46 // fmla v6.4s, v2.4s, v8.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x3ce66807 // ldr q7, [x0, x6]
 	ADD R6<<0, R0, R21
-	WORD $0x3dc006a6 // ldr q6, [x21, #16]
-	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
-	WORD $0x3ca66805 // str q5, [x0, x6]
+	WORD $0x3dc006a8 // ldr q8, [x21, #16]
+	WORD $0x4e25d4e7 // fadd v7.4s, v7.4s, v5.4s
+	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
+	WORD $0x3ca66807 // str q7, [x0, x6]
 	ADD R6<<0, R0, R21
-	WORD $0x3d8006a6 // str q6, [x21, #16]
-	WORD $0x3ca66847 // str q7, [x2, x6]
-	ADD R6<<0, R2, R21
 	WORD $0x3d8006a8 // str q8, [x21, #16]
+	WORD $0x3ca66825 // str q5, [x1, x6]
+	ADD R6<<0, R1, R21
+	WORD $0x3d8006a6 // str q6, [x21, #16]
 	MOVD (args_stride)(R19), R21
 	ADD R21, R6
 	SUBS $1, R7
@@ -3684,23 +3684,23 @@ l7:
 	CMP $4, R5
 	BLT l8
 	WORD $0x4f000401 // movi v1.4s, #0
-	WORD $0x3dc00062 // ldr q2, [x3, #0]
+	WORD $0x3dc00042 // ldr q2, [x2, #0]
 	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	MOVD $0, R6
 	MOVD (args_rows)(R19), R7
 l9:
-	WORD $0x3ce66843 // ldr q3, [x2, x6]
+	WORD $0x3ce66883 // ldr q3, [x4, x6]
 	WORD $0x3ce66824 // ldr q4, [x1, x6]
 	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
-	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
-	WORD $0x4ea51ca4 // orr v4.16b, v5.16b, v5.16b
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x3ce66803 // ldr q3, [x0, x6]
-	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	WORD $0x3ca66803 // str q3, [x0, x6]
-	WORD $0x3ca66844 // str q4, [x2, x6]
+	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
+	WORD $0x4ea51ca3 // orr v3.16b, v5.16b, v5.16b
+	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x3ce66804 // ldr q4, [x0, x6]
+	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
+	WORD $0x3ca66804 // str q4, [x0, x6]
+	WORD $0x3ca66823 // str q3, [x1, x6]
 	MOVD (args_stride)(R19), R21
 	ADD R21, R6
 	SUBS $1, R7
@@ -3713,6 +3713,259 @@ l9:
 	ADD $-4, R5
 	B l7
 l8:
+	RET
+
+// func sgdOnOneNEON(a *args)
+TEXT ·sgdOnOneNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	ADD $176, R20, R21
+	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_pointers+8)(R19), R1
+	MOVD (args_pointers+16)(R19), R2
+	MOVD (args_pointers+24)(R19), R3
+	MOVD (args_pointers+32)(R19), R4
+	MOVD (args_pointers+40)(R19), R5
+	MOVD (args_width)(R19), R6
+l1:
+	CMP $16, R6
+	BLT l2
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x3dc00045 // ldr q5, [x2, #0]
+	WORD $0x3dc00446 // ldr q6, [x2, #16]
+	WORD $0x3dc00847 // ldr q7, [x2, #32]
+	WORD $0x3dc00c48 // ldr q8, [x2, #48]
+	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
+	WORD $0x4ea6d446 // fsub v6.4s, v2.4s, v6.4s
+	WORD $0x4ea7d467 // fsub v7.4s, v3.4s, v7.4s
+	WORD $0x4ea8d488 // fsub v8.4s, v4.4s, v8.4s
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x3dc00863 // ldr q3, [x3, #32]
+	WORD $0x3dc00c64 // ldr q4, [x3, #48]
+	MOVD $0, R7
+	ADD R5, R7, R7
+	MOVD $0, R8
+	MOVD (args_count)(R19), R9
+l3:
+	WORD $0x3dc000e9 // ldr q9, [x7, #0]
+	WORD $0x3dc004ea // ldr q10, [x7, #16]
+	WORD $0x3dc008eb // ldr q11, [x7, #32]
+	WORD $0x3dc00cec // ldr q12, [x7, #48]
+	MOVD $0, R10
+	ADD R8, R10, R11
+	MOVD (args_rows)(R19), R12
+l4:
+	WORD $0x3cea688d // ldr q13, [x4, x10]
+	ADD R10<<0, R4, R21
+	WORD $0x3dc006ae // ldr q14, [x21, #16]
+	ADD R10<<0, R4, R21
+	WORD $0x3dc00aaf // ldr q15, [x21, #32]
+	ADD R10<<0, R4, R21
+	WORD $0x3dc00eb0 // ldr q16, [x21, #48]
+	WORD $0x6e2ddd2d // fmul v13.4s, v9.4s, v13.4s
+	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
+	WORD $0x6e30dd90 // fmul v16.4s, v12.4s, v16.4s
+	WORD $0x3ceb6831 // ldr q17, [x1, x11]
+	ADD R11<<0, R1, R21
+	WORD $0x3dc006b2 // ldr q18, [x21, #16]
+	ADD R11<<0, R1, R21
+	WORD $0x3dc00ab3 // ldr q19, [x21, #32]
+	ADD R11<<0, R1, R21
+	WORD $0x3dc00eb4 // ldr q20, [x21, #48]
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e2dccb5 // fmla v21.4s, v5.4s, v13.4s
+	WORD $0x4eb51ead // orr v13.16b, v21.16b, v21.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e2eccd5 // fmla v21.4s, v6.4s, v14.4s
+	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e2fccf5 // fmla v21.4s, v7.4s, v15.4s
+	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e30cd15 // fmla v21.4s, v8.4s, v16.4s
+	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
+	WORD $0x4e31cc2d // fmla v13.4s, v1.4s, v17.4s
+	WORD $0x4e32cc4e // fmla v14.4s, v2.4s, v18.4s
+	WORD $0x4e33cc6f // fmla v15.4s, v3.4s, v19.4s
+	WORD $0x4e34cc90 // fmla v16.4s, v4.4s, v20.4s
+	WORD $0x4ea0d5ad // fsub v13.4s, v13.4s, v0.4s
+	WORD $0x4ea0d5ce // fsub v14.4s, v14.4s, v0.4s
+	WORD $0x4ea0d5ef // fsub v15.4s, v15.4s, v0.4s
+	WORD $0x4ea0d610 // fsub v16.4s, v16.4s, v0.4s
+	WORD $0x3ceb6811 // ldr q17, [x0, x11]
+	ADD R11<<0, R0, R21
+	WORD $0x3dc006b2 // ldr q18, [x21, #16]
+	ADD R11<<0, R0, R21
+	WORD $0x3dc00ab3 // ldr q19, [x21, #32]
+	ADD R11<<0, R0, R21
+	WORD $0x3dc00eb4 // ldr q20, [x21, #48]
+	WORD $0x4e2dd631 // fadd v17.4s, v17.4s, v13.4s
+	WORD $0x4e2ed652 // fadd v18.4s, v18.4s, v14.4s
+	WORD $0x4e2fd673 // fadd v19.4s, v19.4s, v15.4s
+	WORD $0x4e30d694 // fadd v20.4s, v20.4s, v16.4s
+	WORD $0x3cab6811 // str q17, [x0, x11]
+	ADD R11<<0, R0, R21
+	WORD $0x3d8006b2 // str q18, [x21, #16]
+	ADD R11<<0, R0, R21
+	WORD $0x3d800ab3 // str q19, [x21, #32]
+	ADD R11<<0, R0, R21
+	WORD $0x3d800eb4 // str q20, [x21, #48]
+	WORD $0x3cab682d // str q13, [x1, x11]
+	ADD R11<<0, R1, R21
+	WORD $0x3d8006ae // str q14, [x21, #16]
+	ADD R11<<0, R1, R21
+	WORD $0x3d800aaf // str q15, [x21, #32]
+	ADD R11<<0, R1, R21
+	WORD $0x3d800eb0 // str q16, [x21, #48]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R11
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R10
+	SUBS $1, R12
+	BNE l4
+	MOVD (args_aRow)(R19), R21
+	ADD R21, R7
+	MOVD (args_cColumn)(R19), R21
+	ADD R21, R8
+	SUBS $1, R9
+	BNE l3
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	ADD $-16, R6
+	B l1
+l2:
+l5:
+	CMP $8, R6
+	BLT l6
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x3dc00043 // ldr q3, [x2, #0]
+	WORD $0x3dc00444 // ldr q4, [x2, #16]
+	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
+	WORD $0x4ea4d444 // fsub v4.4s, v2.4s, v4.4s
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	MOVD $0, R7
+	ADD R5, R7, R7
+	MOVD $0, R8
+	MOVD (args_count)(R19), R9
+l7:
+	WORD $0x3dc000e5 // ldr q5, [x7, #0]
+	WORD $0x3dc004e6 // ldr q6, [x7, #16]
+	MOVD $0, R10
+	ADD R8, R10, R11
+	MOVD (args_rows)(R19), R12
+l8:
+	WORD $0x3cea6887 // ldr q7, [x4, x10]
+	ADD R10<<0, R4, R21
+	WORD $0x3dc006a8 // ldr q8, [x21, #16]
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
+	WORD $0x3ceb6829 // ldr q9, [x1, x11]
+	ADD R11<<0, R1, R21
+	WORD $0x3dc006aa // ldr q10, [x21, #16]
+	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	WORD $0x4e27cc6b // fmla v11.4s, v3.4s, v7.4s
+	WORD $0x4eab1d67 // orr v7.16b, v11.16b, v11.16b
+	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	WORD $0x4e28cc8b // fmla v11.4s, v4.4s, v8.4s
+	WORD $0x4eab1d68 // orr v8.16b, v11.16b, v11.16b
+	WORD $0x4e29cc27 // fmla v7.4s, v1.4s, v9.4s
+	WORD $0x4e2acc48 // fmla v8.4s, v2.4s, v10.4s
+	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x3ceb6809 // ldr q9, [x0, x11]
+	ADD R11<<0, R0, R21
+	WORD $0x3dc006aa // ldr q10, [x21, #16]
+	WORD $0x4e27d529 // fadd v9.4s, v9.4s, v7.4s
+	WORD $0x4e28d54a // fadd v10.4s, v10.4s, v8.4s
+	WORD $0x3cab6809 // str q9, [x0, x11]
+	ADD R11<<0, R0, R21
+	WORD $0x3d8006aa // str q10, [x21, #16]
+	WORD $0x3cab6827 // str q7, [x1, x11]
+	ADD R11<<0, R1, R21
+	WORD $0x3d8006a8 // str q8, [x21, #16]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R11
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R10
+	SUBS $1, R12
+	BNE l8
+	MOVD (args_aRow)(R19), R21
+	ADD R21, R7
+	MOVD (args_cColumn)(R19), R21
+	ADD R21, R8
+	SUBS $1, R9
+	BNE l7
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+	ADD $32, R5
+	ADD $-8, R6
+	B l5
+l6:
+l9:
+	CMP $4, R6
+	BLT l10
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x3dc00042 // ldr q2, [x2, #0]
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	MOVD $0, R7
+	ADD R5, R7, R7
+	MOVD $0, R8
+	MOVD (args_count)(R19), R9
+l11:
+	WORD $0x3dc000e3 // ldr q3, [x7, #0]
+	MOVD $0, R10
+	ADD R8, R10, R11
+	MOVD (args_rows)(R19), R12
+l12:
+	WORD $0x3cea6884 // ldr q4, [x4, x10]
+	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
+	WORD $0x3ceb6825 // ldr q5, [x1, x11]
+	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
+	WORD $0x4e24cc46 // fmla v6.4s, v2.4s, v4.4s
+	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
+	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x3ceb6805 // ldr q5, [x0, x11]
+	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
+	WORD $0x3cab6805 // str q5, [x0, x11]
+	WORD $0x3cab6824 // str q4, [x1, x11]
+	MOVD (args_stride)(R19), R21
+	ADD R21, R11
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R10
+	SUBS $1, R12
+	BNE l12
+	MOVD (args_aRow)(R19), R21
+	ADD R21, R7
+	MOVD (args_cColumn)(R19), R21
+	ADD R21, R8
+	SUBS $1, R9
+	BNE l11
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	ADD $-4, R6
+	B l9
+l10:
 	RET
 
 // func adamNEON(a *args)
@@ -5443,6 +5696,576 @@ l2:
 	ADD $8, R0
 	SUBS $1, R4
 	BNE l1
+	RET
+
+// func softmaxAlongNEON(a *args)
+TEXT ·softmaxAlongNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	WORD $0x4d40c800 // ld1r {v0.4s}, [x0]
+	WORD $0x4f000401 // movi v1.4s, #0
+	MOVD $0, R0
+	MOVD (args_pointers+0)(R19), R1
+	MOVD (args_rows)(R19), R2
+l1:
+	ADD R0<<0, R1, R21
+	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6e601c43 // bsl v3.16b, v2.16b, v0.16b
+	WORD $0x4ea31c60 // orr v0.16b, v3.16b, v3.16b
+	ADD $4, R0
+	SUBS $1, R2
+	BNE l1
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_pointers+8)(R19), R1
+	MOVD (args_width)(R19), R2
+l2:
+	CMP $4, R2
+	BLT l3
+	WORD $0x3dc00002 // ldr q2, [x0, #0]
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	ADD $88, R20, R21
+	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
+	WORD $0x6ea2e464 // fcmgt v4.4s, v3.4s, v2.4s
+	WORD $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
+	WORD $0x4ea41c82 // orr v2.16b, v4.16b, v4.16b
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x6ea3e444 // fcmgt v4.4s, v2.4s, v3.4s
+	WORD $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
+	WORD $0x4ea41c82 // orr v2.16b, v4.16b, v4.16b
+	ADD $128, R20, R21
+	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
+	ADD $24, R20, R21
+	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	ADD $32, R20, R21
+	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
+	ADD $40, R20, R21
+	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
+	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
+	ADD $48, R20, R21
+	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
+	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
+	ADD $56, R20, R21
+	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
+	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
+	ADD $64, R20, R21
+	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
+	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	ADD $72, R20, R21
+	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
+	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
+	WORD $0x3dc00022 // ldr q2, [x1, #0]
+	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
+	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
+	WORD $0x3d800002 // str q2, [x0, #0]
+	ADD $16, R0
+	ADD $16, R1
+	ADD $-4, R2
+	B l2
+l3:
+	MOVD $0, R0
+	MOVD (args_pointers+0)(R19), R1
+	MOVD (args_rows)(R19), R2
+l4:
+	ADD R0<<0, R1, R21
+	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	ADD $4, R0
+	SUBS $1, R2
+	BNE l4
+	ADD $72, R20, R21
+	WORD $0x4d40caa0 // ld1r {v0.4s}, [x21]
+	WORD $0x6e21fc01 // fdiv v1.4s, v0.4s, v1.4s
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_width)(R19), R1
+l5:
+	CMP $4, R1
+	BLT l6
+	WORD $0x3dc00000 // ldr q0, [x0, #0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800000 // str q0, [x0, #0]
+	ADD $16, R0
+	ADD $-4, R1
+	B l5
+l6:
+	RET
+
+// func softmaxSlopeAlongNEON(a *args)
+TEXT ·softmaxSlopeAlongNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	WORD $0x4f000400 // movi v0.4s, #0
+	MOVD $0, R0
+	MOVD (args_pointers+0)(R19), R1
+	MOVD (args_pointers+8)(R19), R2
+	MOVD (args_rows)(R19), R3
+l1:
+	ADD R0<<0, R1, R21
+	WORD $0x4d40caa1 // ld1r {v1.4s}, [x21]
+	ADD R0<<0, R2, R21
+	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	ADD $4, R0
+	SUBS $1, R3
+	BNE l1
+	MOVD (args_pointers+0)(R19), R0
+	MOVD (args_pointers+8)(R19), R1
+	MOVD (args_width)(R19), R2
+l2:
+	CMP $4, R2
+	BLT l3
+	WORD $0x3dc00001 // ldr q1, [x0, #0]
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x3dc00022 // ldr q2, [x1, #0]
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x3d800002 // str q2, [x0, #0]
+	ADD $16, R0
+	ADD $16, R1
+	ADD $-4, R2
+	B l2
+l3:
+	RET
+
+// func addAndMultiply1NEON(a *args)
+TEXT ·addAndMultiply1NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	WORD $0x4f000400 // movi v0.4s, #0
+	MOVD (args_pointers+16)(R19), R1
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	MOVD $0, R1
+	MOVD (args_pointers+24)(R19), R2
+	MOVD (args_pointers+32)(R19), R3
+	MOVD (args_rows)(R19), R4
+l1:
+	ADD R1<<0, R2, R21
+	WORD $0x4d40caa2 // ld1r {v2.4s}, [x21]
+	ADD R1<<0, R3, R21
+	WORD $0x4d40caa3 // ld1r {v3.4s}, [x21]
+	WORD $0x3dc00004 // ldr q4, [x0, #0]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3d800004 // str q4, [x0, #0]
+	WORD $0x4e24cc40 // fmla v0.4s, v2.4s, v4.4s
+	MOVD (args_stride)(R19), R21
+	ADD R21, R0
+	ADD $4, R1
+	SUBS $1, R4
+	BNE l1
+	MOVD (args_pointers+8)(R19), R0
+	WORD $0x3d800000 // str q0, [x0, #0]
+	RET
+
+// func addAndMultiply2NEON(a *args)
+TEXT ·addAndMultiply2NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	MOVD (args_pointers+16)(R19), R1
+	WORD $0x3dc00022 // ldr q2, [x1, #0]
+	WORD $0x3dc00423 // ldr q3, [x1, #16]
+	MOVD $0, R1
+	MOVD (args_pointers+24)(R19), R2
+	MOVD (args_pointers+32)(R19), R3
+	MOVD (args_rows)(R19), R4
+l1:
+	ADD R1<<0, R2, R21
+	WORD $0x4d40caa4 // ld1r {v4.4s}, [x21]
+	ADD R1<<0, R3, R21
+	WORD $0x4d40caa5 // ld1r {v5.4s}, [x21]
+	WORD $0x3dc00006 // ldr q6, [x0, #0]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x3d800006 // str q6, [x0, #0]
+	WORD $0x4e26cc80 // fmla v0.4s, v4.4s, v6.4s
+	WORD $0x3dc00406 // ldr q6, [x0, #16]
+	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
+	WORD $0x3d800406 // str q6, [x0, #16]
+	WORD $0x4e26cc81 // fmla v1.4s, v4.4s, v6.4s
+	MOVD (args_stride)(R19), R21
+	ADD R21, R0
+	ADD $4, R1
+	SUBS $1, R4
+	BNE l1
+	MOVD (args_pointers+8)(R19), R0
+	WORD $0x3d800000 // str q0, [x0, #0]
+	WORD $0x3d800401 // str q1, [x0, #16]
+	RET
+
+// func addAndMultiply3NEON(a *args)
+TEXT ·addAndMultiply3NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	MOVD (args_pointers+16)(R19), R1
+	WORD $0x3dc00023 // ldr q3, [x1, #0]
+	WORD $0x3dc00424 // ldr q4, [x1, #16]
+	WORD $0x3dc00825 // ldr q5, [x1, #32]
+	MOVD $0, R1
+	MOVD (args_pointers+24)(R19), R2
+	MOVD (args_pointers+32)(R19), R3
+	MOVD (args_rows)(R19), R4
+l1:
+	ADD R1<<0, R2, R21
+	WORD $0x4d40caa6 // ld1r {v6.4s}, [x21]
+	ADD R1<<0, R3, R21
+	WORD $0x4d40caa7 // ld1r {v7.4s}, [x21]
+	WORD $0x3dc00008 // ldr q8, [x0, #0]
+	WORD $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
+	WORD $0x3d800008 // str q8, [x0, #0]
+	WORD $0x4e28ccc0 // fmla v0.4s, v6.4s, v8.4s
+	WORD $0x3dc00408 // ldr q8, [x0, #16]
+	WORD $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	WORD $0x3d800408 // str q8, [x0, #16]
+	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
+	WORD $0x3dc00808 // ldr q8, [x0, #32]
+	WORD $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
+	WORD $0x3d800808 // str q8, [x0, #32]
+	WORD $0x4e28ccc2 // fmla v2.4s, v6.4s, v8.4s
+	MOVD (args_stride)(R19), R21
+	ADD R21, R0
+	ADD $4, R1
+	SUBS $1, R4
+	BNE l1
+	MOVD (args_pointers+8)(R19), R0
+	WORD $0x3d800000 // str q0, [x0, #0]
+	WORD $0x3d800401 // str q1, [x0, #16]
+	WORD $0x3d800802 // str q2, [x0, #32]
+	RET
+
+// func addAndMultiply4NEON(a *args)
+TEXT ·addAndMultiply4NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	MOVD (args_pointers+16)(R19), R1
+	WORD $0x3dc00024 // ldr q4, [x1, #0]
+	WORD $0x3dc00425 // ldr q5, [x1, #16]
+	WORD $0x3dc00826 // ldr q6, [x1, #32]
+	WORD $0x3dc00c27 // ldr q7, [x1, #48]
+	MOVD $0, R1
+	MOVD (args_pointers+24)(R19), R2
+	MOVD (args_pointers+32)(R19), R3
+	MOVD (args_rows)(R19), R4
+l1:
+	ADD R1<<0, R2, R21
+	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
+	ADD R1<<0, R3, R21
+	WORD $0x4d40caa9 // ld1r {v9.4s}, [x21]
+	WORD $0x3dc0000a // ldr q10, [x0, #0]
+	WORD $0x4e24cd2a // fmla v10.4s, v9.4s, v4.4s
+	WORD $0x3d80000a // str q10, [x0, #0]
+	WORD $0x4e2acd00 // fmla v0.4s, v8.4s, v10.4s
+	WORD $0x3dc0040a // ldr q10, [x0, #16]
+	WORD $0x4e25cd2a // fmla v10.4s, v9.4s, v5.4s
+	WORD $0x3d80040a // str q10, [x0, #16]
+	WORD $0x4e2acd01 // fmla v1.4s, v8.4s, v10.4s
+	WORD $0x3dc0080a // ldr q10, [x0, #32]
+	WORD $0x4e26cd2a // fmla v10.4s, v9.4s, v6.4s
+	WORD $0x3d80080a // str q10, [x0, #32]
+	WORD $0x4e2acd02 // fmla v2.4s, v8.4s, v10.4s
+	WORD $0x3dc00c0a // ldr q10, [x0, #48]
+	WORD $0x4e27cd2a // fmla v10.4s, v9.4s, v7.4s
+	WORD $0x3d800c0a // str q10, [x0, #48]
+	WORD $0x4e2acd03 // fmla v3.4s, v8.4s, v10.4s
+	MOVD (args_stride)(R19), R21
+	ADD R21, R0
+	ADD $4, R1
+	SUBS $1, R4
+	BNE l1
+	MOVD (args_pointers+8)(R19), R0
+	WORD $0x3d800000 // str q0, [x0, #0]
+	WORD $0x3d800401 // str q1, [x0, #16]
+	WORD $0x3d800802 // str q2, [x0, #32]
+	WORD $0x3d800c03 // str q3, [x0, #48]
+	RET
+
+// func addAndMultiply5NEON(a *args)
+TEXT ·addAndMultiply5NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	MOVD (args_pointers+16)(R19), R1
+	WORD $0x3dc00025 // ldr q5, [x1, #0]
+	WORD $0x3dc00426 // ldr q6, [x1, #16]
+	WORD $0x3dc00827 // ldr q7, [x1, #32]
+	WORD $0x3dc00c28 // ldr q8, [x1, #48]
+	WORD $0x3dc01029 // ldr q9, [x1, #64]
+	MOVD $0, R1
+	MOVD (args_pointers+24)(R19), R2
+	MOVD (args_pointers+32)(R19), R3
+	MOVD (args_rows)(R19), R4
+l1:
+	ADD R1<<0, R2, R21
+	WORD $0x4d40caaa // ld1r {v10.4s}, [x21]
+	ADD R1<<0, R3, R21
+	WORD $0x4d40caab // ld1r {v11.4s}, [x21]
+	WORD $0x3dc0000c // ldr q12, [x0, #0]
+	WORD $0x4e25cd6c // fmla v12.4s, v11.4s, v5.4s
+	WORD $0x3d80000c // str q12, [x0, #0]
+	WORD $0x4e2ccd40 // fmla v0.4s, v10.4s, v12.4s
+	WORD $0x3dc0040c // ldr q12, [x0, #16]
+	WORD $0x4e26cd6c // fmla v12.4s, v11.4s, v6.4s
+	WORD $0x3d80040c // str q12, [x0, #16]
+	WORD $0x4e2ccd41 // fmla v1.4s, v10.4s, v12.4s
+	WORD $0x3dc0080c // ldr q12, [x0, #32]
+	WORD $0x4e27cd6c // fmla v12.4s, v11.4s, v7.4s
+	WORD $0x3d80080c // str q12, [x0, #32]
+	WORD $0x4e2ccd42 // fmla v2.4s, v10.4s, v12.4s
+	WORD $0x3dc00c0c // ldr q12, [x0, #48]
+	WORD $0x4e28cd6c // fmla v12.4s, v11.4s, v8.4s
+	WORD $0x3d800c0c // str q12, [x0, #48]
+	WORD $0x4e2ccd43 // fmla v3.4s, v10.4s, v12.4s
+	WORD $0x3dc0100c // ldr q12, [x0, #64]
+	WORD $0x4e29cd6c // fmla v12.4s, v11.4s, v9.4s
+	WORD $0x3d80100c // str q12, [x0, #64]
+	WORD $0x4e2ccd44 // fmla v4.4s, v10.4s, v12.4s
+	MOVD (args_stride)(R19), R21
+	ADD R21, R0
+	ADD $4, R1
+	SUBS $1, R4
+	BNE l1
+	MOVD (args_pointers+8)(R19), R0
+	WORD $0x3d800000 // str q0, [x0, #0]
+	WORD $0x3d800401 // str q1, [x0, #16]
+	WORD $0x3d800802 // str q2, [x0, #32]
+	WORD $0x3d800c03 // str q3, [x0, #48]
+	WORD $0x3d801004 // str q4, [x0, #64]
+	RET
+
+// func addAndMultiply6NEON(a *args)
+TEXT ·addAndMultiply6NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	MOVD (args_pointers+16)(R19), R1
+	WORD $0x3dc00026 // ldr q6, [x1, #0]
+	WORD $0x3dc00427 // ldr q7, [x1, #16]
+	WORD $0x3dc00828 // ldr q8, [x1, #32]
+	WORD $0x3dc00c29 // ldr q9, [x1, #48]
+	WORD $0x3dc0102a // ldr q10, [x1, #64]
+	WORD $0x3dc0142b // ldr q11, [x1, #80]
+	MOVD $0, R1
+	MOVD (args_pointers+24)(R19), R2
+	MOVD (args_pointers+32)(R19), R3
+	MOVD (args_rows)(R19), R4
+l1:
+	ADD R1<<0, R2, R21
+	WORD $0x4d40caac // ld1r {v12.4s}, [x21]
+	ADD R1<<0, R3, R21
+	WORD $0x4d40caad // ld1r {v13.4s}, [x21]
+	WORD $0x3dc0000e // ldr q14, [x0, #0]
+	WORD $0x4e26cdae // fmla v14.4s, v13.4s, v6.4s
+	WORD $0x3d80000e // str q14, [x0, #0]
+	WORD $0x4e2ecd80 // fmla v0.4s, v12.4s, v14.4s
+	WORD $0x3dc0040e // ldr q14, [x0, #16]
+	WORD $0x4e27cdae // fmla v14.4s, v13.4s, v7.4s
+	WORD $0x3d80040e // str q14, [x0, #16]
+	WORD $0x4e2ecd81 // fmla v1.4s, v12.4s, v14.4s
+	WORD $0x3dc0080e // ldr q14, [x0, #32]
+	WORD $0x4e28cdae // fmla v14.4s, v13.4s, v8.4s
+	WORD $0x3d80080e // str q14, [x0, #32]
+	WORD $0x4e2ecd82 // fmla v2.4s, v12.4s, v14.4s
+	WORD $0x3dc00c0e // ldr q14, [x0, #48]
+	WORD $0x4e29cdae // fmla v14.4s, v13.4s, v9.4s
+	WORD $0x3d800c0e // str q14, [x0, #48]
+	WORD $0x4e2ecd83 // fmla v3.4s, v12.4s, v14.4s
+	WORD $0x3dc0100e // ldr q14, [x0, #64]
+	WORD $0x4e2acdae // fmla v14.4s, v13.4s, v10.4s
+	WORD $0x3d80100e // str q14, [x0, #64]
+	WORD $0x4e2ecd84 // fmla v4.4s, v12.4s, v14.4s
+	WORD $0x3dc0140e // ldr q14, [x0, #80]
+	WORD $0x4e2bcdae // fmla v14.4s, v13.4s, v11.4s
+	WORD $0x3d80140e // str q14, [x0, #80]
+	WORD $0x4e2ecd85 // fmla v5.4s, v12.4s, v14.4s
+	MOVD (args_stride)(R19), R21
+	ADD R21, R0
+	ADD $4, R1
+	SUBS $1, R4
+	BNE l1
+	MOVD (args_pointers+8)(R19), R0
+	WORD $0x3d800000 // str q0, [x0, #0]
+	WORD $0x3d800401 // str q1, [x0, #16]
+	WORD $0x3d800802 // str q2, [x0, #32]
+	WORD $0x3d800c03 // str q3, [x0, #48]
+	WORD $0x3d801004 // str q4, [x0, #64]
+	WORD $0x3d801405 // str q5, [x0, #80]
+	RET
+
+// func addAndMultiply7NEON(a *args)
+TEXT ·addAndMultiply7NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	MOVD (args_pointers+16)(R19), R1
+	WORD $0x3dc00027 // ldr q7, [x1, #0]
+	WORD $0x3dc00428 // ldr q8, [x1, #16]
+	WORD $0x3dc00829 // ldr q9, [x1, #32]
+	WORD $0x3dc00c2a // ldr q10, [x1, #48]
+	WORD $0x3dc0102b // ldr q11, [x1, #64]
+	WORD $0x3dc0142c // ldr q12, [x1, #80]
+	WORD $0x3dc0182d // ldr q13, [x1, #96]
+	MOVD $0, R1
+	MOVD (args_pointers+24)(R19), R2
+	MOVD (args_pointers+32)(R19), R3
+	MOVD (args_rows)(R19), R4
+l1:
+	ADD R1<<0, R2, R21
+	WORD $0x4d40caae // ld1r {v14.4s}, [x21]
+	ADD R1<<0, R3, R21
+	WORD $0x4d40caaf // ld1r {v15.4s}, [x21]
+	WORD $0x3dc00010 // ldr q16, [x0, #0]
+	WORD $0x4e27cdf0 // fmla v16.4s, v15.4s, v7.4s
+	WORD $0x3d800010 // str q16, [x0, #0]
+	WORD $0x4e30cdc0 // fmla v0.4s, v14.4s, v16.4s
+	WORD $0x3dc00410 // ldr q16, [x0, #16]
+	WORD $0x4e28cdf0 // fmla v16.4s, v15.4s, v8.4s
+	WORD $0x3d800410 // str q16, [x0, #16]
+	WORD $0x4e30cdc1 // fmla v1.4s, v14.4s, v16.4s
+	WORD $0x3dc00810 // ldr q16, [x0, #32]
+	WORD $0x4e29cdf0 // fmla v16.4s, v15.4s, v9.4s
+	WORD $0x3d800810 // str q16, [x0, #32]
+	WORD $0x4e30cdc2 // fmla v2.4s, v14.4s, v16.4s
+	WORD $0x3dc00c10 // ldr q16, [x0, #48]
+	WORD $0x4e2acdf0 // fmla v16.4s, v15.4s, v10.4s
+	WORD $0x3d800c10 // str q16, [x0, #48]
+	WORD $0x4e30cdc3 // fmla v3.4s, v14.4s, v16.4s
+	WORD $0x3dc01010 // ldr q16, [x0, #64]
+	WORD $0x4e2bcdf0 // fmla v16.4s, v15.4s, v11.4s
+	WORD $0x3d801010 // str q16, [x0, #64]
+	WORD $0x4e30cdc4 // fmla v4.4s, v14.4s, v16.4s
+	WORD $0x3dc01410 // ldr q16, [x0, #80]
+	WORD $0x4e2ccdf0 // fmla v16.4s, v15.4s, v12.4s
+	WORD $0x3d801410 // str q16, [x0, #80]
+	WORD $0x4e30cdc5 // fmla v5.4s, v14.4s, v16.4s
+	WORD $0x3dc01810 // ldr q16, [x0, #96]
+	WORD $0x4e2dcdf0 // fmla v16.4s, v15.4s, v13.4s
+	WORD $0x3d801810 // str q16, [x0, #96]
+	WORD $0x4e30cdc6 // fmla v6.4s, v14.4s, v16.4s
+	MOVD (args_stride)(R19), R21
+	ADD R21, R0
+	ADD $4, R1
+	SUBS $1, R4
+	BNE l1
+	MOVD (args_pointers+8)(R19), R0
+	WORD $0x3d800000 // str q0, [x0, #0]
+	WORD $0x3d800401 // str q1, [x0, #16]
+	WORD $0x3d800802 // str q2, [x0, #32]
+	WORD $0x3d800c03 // str q3, [x0, #48]
+	WORD $0x3d801004 // str q4, [x0, #64]
+	WORD $0x3d801405 // str q5, [x0, #80]
+	WORD $0x3d801806 // str q6, [x0, #96]
+	RET
+
+// func addAndMultiply8NEON(a *args)
+TEXT ·addAndMultiply8NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R19
+	MOVD $constants<>(SB), R20
+	MOVD (args_pointers+0)(R19), R0
+	WORD $0x4f000400 // movi v0.4s, #0
+	WORD $0x4f000401 // movi v1.4s, #0
+	WORD $0x4f000402 // movi v2.4s, #0
+	WORD $0x4f000403 // movi v3.4s, #0
+	WORD $0x4f000404 // movi v4.4s, #0
+	WORD $0x4f000405 // movi v5.4s, #0
+	WORD $0x4f000406 // movi v6.4s, #0
+	WORD $0x4f000407 // movi v7.4s, #0
+	MOVD (args_pointers+16)(R19), R1
+	WORD $0x3dc00028 // ldr q8, [x1, #0]
+	WORD $0x3dc00429 // ldr q9, [x1, #16]
+	WORD $0x3dc0082a // ldr q10, [x1, #32]
+	WORD $0x3dc00c2b // ldr q11, [x1, #48]
+	WORD $0x3dc0102c // ldr q12, [x1, #64]
+	WORD $0x3dc0142d // ldr q13, [x1, #80]
+	WORD $0x3dc0182e // ldr q14, [x1, #96]
+	WORD $0x3dc01c2f // ldr q15, [x1, #112]
+	MOVD $0, R1
+	MOVD (args_pointers+24)(R19), R2
+	MOVD (args_pointers+32)(R19), R3
+	MOVD (args_rows)(R19), R4
+l1:
+	ADD R1<<0, R2, R21
+	WORD $0x4d40cab0 // ld1r {v16.4s}, [x21]
+	ADD R1<<0, R3, R21
+	WORD $0x4d40cab1 // ld1r {v17.4s}, [x21]
+	WORD $0x3dc00012 // ldr q18, [x0, #0]
+	WORD $0x4e28ce32 // fmla v18.4s, v17.4s, v8.4s
+	WORD $0x3d800012 // str q18, [x0, #0]
+	WORD $0x4e32ce00 // fmla v0.4s, v16.4s, v18.4s
+	WORD $0x3dc00412 // ldr q18, [x0, #16]
+	WORD $0x4e29ce32 // fmla v18.4s, v17.4s, v9.4s
+	WORD $0x3d800412 // str q18, [x0, #16]
+	WORD $0x4e32ce01 // fmla v1.4s, v16.4s, v18.4s
+	WORD $0x3dc00812 // ldr q18, [x0, #32]
+	WORD $0x4e2ace32 // fmla v18.4s, v17.4s, v10.4s
+	WORD $0x3d800812 // str q18, [x0, #32]
+	WORD $0x4e32ce02 // fmla v2.4s, v16.4s, v18.4s
+	WORD $0x3dc00c12 // ldr q18, [x0, #48]
+	WORD $0x4e2bce32 // fmla v18.4s, v17.4s, v11.4s
+	WORD $0x3d800c12 // str q18, [x0, #48]
+	WORD $0x4e32ce03 // fmla v3.4s, v16.4s, v18.4s
+	WORD $0x3dc01012 // ldr q18, [x0, #64]
+	WORD $0x4e2cce32 // fmla v18.4s, v17.4s, v12.4s
+	WORD $0x3d801012 // str q18, [x0, #64]
+	WORD $0x4e32ce04 // fmla v4.4s, v16.4s, v18.4s
+	WORD $0x3dc01412 // ldr q18, [x0, #80]
+	WORD $0x4e2dce32 // fmla v18.4s, v17.4s, v13.4s
+	WORD $0x3d801412 // str q18, [x0, #80]
+	WORD $0x4e32ce05 // fmla v5.4s, v16.4s, v18.4s
+	WORD $0x3dc01812 // ldr q18, [x0, #96]
+	WORD $0x4e2ece32 // fmla v18.4s, v17.4s, v14.4s
+	WORD $0x3d801812 // str q18, [x0, #96]
+	WORD $0x4e32ce06 // fmla v6.4s, v16.4s, v18.4s
+	WORD $0x3dc01c12 // ldr q18, [x0, #112]
+	WORD $0x4e2fce32 // fmla v18.4s, v17.4s, v15.4s
+	WORD $0x3d801c12 // str q18, [x0, #112]
+	WORD $0x4e32ce07 // fmla v7.4s, v16.4s, v18.4s
+	MOVD (args_stride)(R19), R21
+	ADD R21, R0
+	ADD $4, R1
+	SUBS $1, R4
+	BNE l1
+	MOVD (args_pointers+8)(R19), R0
+	WORD $0x3d800000 // str q0, [x0, #0]
+	WORD $0x3d800401 // str q1, [x0, #16]
+	WORD $0x3d800802 // str q2, [x0, #32]
+	WORD $0x3d800c03 // str q3, [x0, #48]
+	WORD $0x3d801004 // str q4, [x0, #64]
+	WORD $0x3d801405 // str q5, [x0, #80]
+	WORD $0x3d801806 // str q6, [x0, #96]
+	WORD $0x3d801c07 // str q7, [x0, #112]
 	RET
 
 // func lanes1x1NEON(a *args)

@@ -46,11 +46,35 @@ func (s *Set) Blend(g Grid, mean, w, share []float32) Step {
 
 // SGD sets velocity ← momentum × velocity − eta × gradient, and adds it to w.
 func (s *Set) SGD(g Grid, w, gradient, velocity, eta, momentum []float32) Step {
-	return s.bind("sgd", s.args(g, g.all(w), g.all(gradient), g.all(velocity), g.row(eta), g.row(momentum)), func() {
-		g.each(func(run, i int) {
-			velocity[i] = fma(momentum[run], velocity[i], fma(0-eta[run], gradient[i], coef.Tiny)) - coef.Tiny
-			w[i] += velocity[i]
-		})
+	return s.bind("sgd", s.args(g, g.all(w), g.all(velocity), g.row(eta), g.row(momentum), g.all(gradient)), func() {
+		g.each(func(run, i int) { stepDown(&w[i], &velocity[i], gradient[i], eta[run], momentum[run]) })
+	})
+}
+
+func stepDown(w, velocity *float32, gradient, eta, momentum float32) {
+	*velocity = fma(momentum, *velocity, fma(0-eta, gradient, coef.Tiny)) - coef.Tiny
+	*w += *velocity
+}
+
+// SGDOnOne is [Set.SGD] for the gradient that a product with lanes and a K of 1 would give. That is never
+// stored. The product's C holds the weights, and the velocity is laid out like it.
+func (s *Set) SGDOnOne(p Product, velocity, eta, momentum []float32) Step {
+	if p.K != 1 || p.CommonA {
+		panic("kernel: the gradient is not that of one example in each lane")
+	}
+	g, size := Grid{Rows: p.N, Width: p.Lanes, Stride: p.C.Column}, (p.M-1)*p.C.Row+(p.N-1)*p.C.Column+p.Lanes
+	a := s.args(g, first(p.C.Data, size), first(velocity, size), g.row(eta), g.row(momentum),
+		first(p.B.Data, (p.N-1)*p.B.Column+p.Lanes), first(p.A.Data, (p.M-1)*p.A.Row+p.Lanes))
+	a.count, a.aRow, a.bRow, a.cColumn = p.M, 4*p.A.Row, 4*p.B.Column, 4*p.C.Row
+	return s.bind("sgdOnOne", a, func() {
+		for i := range p.M {
+			for j := range p.N {
+				for run := range p.Lanes {
+					at, gradient := i*p.C.Row+j*p.C.Column+run, float32(p.A.Data[i*p.A.Row+run]*p.B.Data[j*p.B.Column+run])
+					stepDown(&p.C.Data[at], &velocity[at], gradient, eta[run], momentum[run])
+				}
+			}
+		}
 	})
 }
 

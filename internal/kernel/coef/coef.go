@@ -58,3 +58,6 @@ func HasBlock(m, n, registers int) bool { return m*n+n+1 <= registers && (n <= 4
 
 // CanLookAhead reports whether a block takes long enough for the next one's operands to arrive meanwhile.
 func CanLookAhead(m, n int) bool { return m*n >= 16 }
+
+// LongestAdded is the most vectors of a row that are added to and multiplied at once. Each needs two registers.
+func LongestAdded(registers int) int { return min(BlockSide, (registers-3)/2) }

@@ -217,18 +217,8 @@ var updates = []description{
 			})
 		})
 	}},
-	{"sgd", func(k *kernel) {
-		const weights, gradient, velocity, eta, momentum = 0, 1, 2, 3, 4
-		tiny := k.constant(coef.Tiny)
-		k.eachColumn(5, func(c cursor) {
-			down, momentum := c.zero().sub(c.load(eta)), c.load(momentum)
-			c.eachRow(func(row cursor) {
-				v := fma(momentum, row.load(velocity), fma(down, row.load(gradient), tiny)).sub(tiny)
-				row.store(weights, row.load(weights).add(v))
-				row.store(velocity, v)
-			})
-		})
-	}},
+	{"sgd", sgd},
+	{"sgdOnOne", sgdOnOne},
 	adam("adam", false),
 	adam("adamWithFactors", true),
 	{"rprop", func(k *kernel) {
@@ -248,6 +238,44 @@ var updates = []description{
 			})
 		})
 	}},
+}
+
+// stepDown takes one step of SGD on the weights and the velocity, which are operands 0 and 1.
+func stepDown(row cursor, gradient, down, momentum, tiny value) {
+	const weights, velocity = 0, 1
+	v := fma(momentum, row.load(velocity), fma(down, gradient, tiny)).sub(tiny)
+	row.store(weights, row.load(weights).add(v))
+	row.store(velocity, v)
+}
+
+func sgd(k *kernel) {
+	const eta, momentum, gradient = 2, 3, 4
+	tiny := k.constant(coef.Tiny)
+	k.eachColumn(5, func(c cursor) {
+		down, momentum := c.zero().sub(c.load(eta)), c.load(momentum)
+		c.eachRow(func(row cursor) { stepDown(row, row.load(gradient), down, momentum, tiny) })
+	})
+}
+
+func sgdOnOne(k *kernel) {
+	const eta, momentum, deltas, inputs = 2, 3, 4, 5
+	tiny := k.constant(coef.Tiny)
+	k.eachColumn(6, func(c cursor) {
+		down, momentum := c.zero().sub(c.load(eta)), c.load(momentum)
+		input, start := k.sum(c.pointers[inputs], k.number(0)), k.number(0)
+		k.repeat(k.arg("args_count"), func() {
+			x, delta, row := k.newValue(c.vectors).read(opLoadVector, address{base: input}), k.number(0), c
+			row.row = k.sum(start, delta)
+			k.repeat(k.arg("args_rows"), func() {
+				gradient := x.mul(k.newValue(c.vectors).read(opLoadVector, address{base: c.pointers[deltas], index: delta, scale: 1}))
+				stepDown(row, gradient, down, momentum, tiny)
+				k.addArg(row.row, "args_stride")
+				k.addArg(delta, "args_bRow")
+			})
+			k.addArg(input, "args_aRow")
+			k.addArg(start, "args_cColumn")
+		})
+	})
 }
 
 func adam(name string, withFactors bool) description {

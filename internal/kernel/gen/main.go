@@ -41,7 +41,7 @@ func generate(b backend) error {
 	}
 
 	assembly.WriteString(header + "#include \"go_asm.h\"\n#include \"textflag.h\"\n")
-	for _, d := range slices.Concat(activations, losses, updates, rows, cells, products(t)) {
+	for _, d := range slices.Concat(activations, losses, updates, rows, cells, singles(t), products(t)) {
 		k, err := compile(b, d)
 		if err != nil {
 			return err

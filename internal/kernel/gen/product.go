@@ -92,7 +92,7 @@ func product(k *kernel, m, n int, form productForm) {
 			if form.picks {
 				whole := k.newValue(n).read(opLoadVector, address{base: b, index: k.loadScalar(opLoadIndex, address{base: places}), scale: 4})
 				for j := range row {
-					row[j] = value{k, whole.regs[j : j+1]}
+					row[j] = whole.vector(j)
 				}
 				k.advance(places, 4)
 			} else {

@@ -20,6 +20,9 @@ func (k *kernel) newValue(vectors int) value {
 	return v
 }
 
+// vector returns one of the vectors of v.
+func (v value) vector(i int) value { return value{v.k, v.regs[i : i+1]} }
+
 // into records dst = o(operands).
 func (v value) into(o op, n int, operands ...value) value {
 	for i, dst := range v.regs {
