@@ -130,6 +130,7 @@ func (l *ledger) entryOf(d *spec.PlannedDesign) *entry {
 func (l *ledger) makeRoom(en *entry) {
 	if en.results == nil {
 		en.results = make([]record.Run, l.span)
+		clear(en.results) // New memory that is read before it is written gets mapped twice.
 	}
 }
 

@@ -54,7 +54,7 @@ func (p *pack) finish(lane int, r *run) {
 	}
 	p.complete(lane, r)
 	if e := r.ensemble; e != nil && e.staged.rows != nil {
-		p.group.spareRooms.Put(new(e.staged.rows))
+		p.group.engine.rooms.give(e.staged.rows)
 	}
 }
 

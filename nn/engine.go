@@ -25,6 +25,7 @@ type engine struct {
 	traced     *atomic.Int64
 	mostTraced int64
 
+	rooms  *rooms
 	halted func() bool
 }
 

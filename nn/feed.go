@@ -147,15 +147,9 @@ type sharedRows struct {
 	staging sync.RWMutex
 }
 
-// share makes the feed give shared examples, which it helps to stage. Their memory may come from the pool.
-func (d *feed) share(s *sharedRows, p *Problem, spare *sync.Pool) {
-	s.allocate.Do(func() {
-		if used, ok := spare.Get().(*[]float32); ok {
-			s.rows = *used
-		} else {
-			s.rows = aligned(stagedFloats(d.form, d.sizes))
-		}
-	})
+// share makes the feed give shared examples, which it helps to stage.
+func (d *feed) share(s *sharedRows, p *Problem, spare *rooms) {
+	s.allocate.Do(func() { s.rows = spare.take(stagedFloats(d.form, d.sizes)) })
 	s.staging.RLock()
 	for more := true; more; {
 		more = d.stagePart(s.rows, p, int(s.taken.Add(1)-1))

@@ -1,9 +1,6 @@
 package nn
 
-import (
-	"fmt"
-	"sync"
-)
+import "fmt"
 
 // A kind is what runs must have in common to share a pack. All else, such as eta, may differ from lane to lane.
 type kind struct {
@@ -107,9 +104,8 @@ type group struct {
 	passes        float64
 	repaysStaging bool
 
-	// fixed holds the examples of a fixed source, and spareRooms the memory of ensembles that have ended.
-	fixed      sharedRows
-	spareRooms sync.Pool
+	// fixed holds the examples of a fixed source.
+	fixed sharedRows
 
 	// The queue's lock guards these.
 	fresh   []share // runs that have not begun
@@ -159,8 +155,8 @@ type share struct {
 	runs []int
 }
 
-// newFeed returns a pack's feed. Examples of the pack's own go into the worker's room, which it may enlarge.
-func (g *group) newFeed(lanes int, room *[]float32) *feed {
+// newFeed returns a pack's feed.
+func (g *group) newFeed(lanes int) *feed {
 	span := stagedFloats(g.form, g.kind.sizes)
 	switch {
 	case !g.fitsStaged(lanes):
@@ -168,12 +164,11 @@ func (g *group) newFeed(lanes int, room *[]float32) *feed {
 	case g.sharesStaged(lanes):
 		return newFeed(g.engine.kernels, g.form, g.kind.sizes, lanes, nil, 0)
 	}
-	if len(*room) < lanes*span {
-		*room = aligned(lanes * span)
-	} else {
-		clear((*room)[:lanes*span])
+	room := g.engine.rooms.take(lanes * span)
+	if lanes > 1 {
+		clear(room) // A free lane would train on whatever was there.
 	}
-	return newFeed(g.engine.kernels, g.form, g.kind.sizes, lanes, (*room)[:lanes*span], span)
+	return newFeed(g.engine.kernels, g.form, g.kind.sizes, lanes, room, span)
 }
 
 // fitsStaged reports whether a pack stages whole sets of examples.

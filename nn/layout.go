@@ -61,7 +61,11 @@ func (g *group) lanesFor(runs int) int {
 	// Where an update is so short that it mostly waits for its own results, more lanes fill the gaps.
 	update, examples := g.form.weights()*arrays+2*g.kind.batch*g.form.valueRows(), g.kind.sizes[Training]*g.form.rowWidth()
 	if g.kind.epoch == Sample && g.kind.watch == always {
-		update += g.kind.sizes[g.kind.monitored] * g.form.valueRows() / 2
+		rows := g.form.valueRows()
+		if g.shape.Fixed { // The lanes share the inputs.
+			rows -= g.form.inputs
+		}
+		update += g.kind.sizes[g.kind.monitored] * rows / 2
 	}
 	fitsCaches := func(lanes int) bool { return lanes*update <= firstCache && lanes*examples <= secondCache }
 	for 2*lanes <= min(runs, mostLanes) && fitsCaches(2*lanes) {

@@ -55,11 +55,11 @@ type alarm struct {
 	began int
 }
 
-func newPack(g *group, lanes int, room *[]float32, t *turn) *pack {
+func newPack(g *group, lanes int, t *turn) *pack {
 	k := &g.kind
 	p := &pack{
 		group: g, kind: k, halted: g.engine.halted, runs: make([]*run, lanes), alarms: make([]alarm, lanes),
-		net: newNetwork(g.engine.kernels, g.form, lanes, k.batch), feed: g.newFeed(lanes, room), totals: make([]float64, lanes),
+		net: newNetwork(g.engine.kernels, g.form, lanes, k.batch), feed: g.newFeed(lanes), totals: make([]float64, lanes),
 	}
 	if k.method.rule != nil {
 		p.descent = newDescent(g, p.net, p.feed, t)
@@ -107,9 +107,9 @@ func (p *pack) feedLane(lane int, r *run) {
 	isShared := !d.windowed && g.sharesStaged(d.lanes)
 	switch {
 	case isShared && !g.shape.Fixed:
-		d.share(&r.ensemble.staged, r.problem, &g.spareRooms)
+		d.share(&r.ensemble.staged, r.problem, g.engine.rooms)
 	case isShared && d.rows == nil:
-		d.share(&g.fixed, r.problem, &g.spareRooms)
+		d.share(&g.fixed, r.problem, g.engine.rooms)
 	}
 	d.enter(lane, r.problem)
 }
@@ -124,6 +124,14 @@ func (p *pack) disband() (runs []*run) {
 		}
 	}
 	return runs
+}
+
+// close gives up the pack's crew, and the memory of its examples.
+func (p *pack) close() {
+	p.crew.dismiss()
+	if ownsRoom := !p.feed.windowed && p.feed.span > 0; ownsRoom {
+		p.group.engine.rooms.give(p.feed.rows)
+	}
 }
 
 // hire gives the pack a crew of so many parts, in place of any that it had.
@@ -159,15 +167,12 @@ func (p *pack) epoch(ended []*run) []*run {
 			p.overflows[0] += x
 		}
 	}
-	totals := p.totals[:len(p.alarms)]
-	for lane, overflow := range p.overflows[:len(p.alarms)] {
-		a, total := &p.alarms[lane], totals[lane]
-		isQuiet := p.clock < a.due && total >= a.below && total+float64(overflow) <= math.MaxFloat64
-		if isQuiet || p.runs[lane] == nil {
+	for lane := p.nextAlarm(0); lane < len(p.runs); lane = p.nextAlarm(lane + 1) {
+		r := p.runs[lane]
+		if r == nil {
 			continue
 		}
-		r := p.runs[lane]
-		r.result.Epochs = p.clock - a.began
+		r.result.Epochs = p.clock - p.alarms[lane].began
 		r.result.Status = p.judge(lane, r)
 		if r.traced {
 			p.trace(lane, r)
@@ -182,6 +187,20 @@ func (p *pack) epoch(ended []*run) []*run {
 		}
 	}
 	return ended
+}
+
+// nextAlarm returns the first lane from the given one on whose alarm has gone off, or the number of lanes.
+func (p *pack) nextAlarm(lane int) int {
+	alarms, clock := p.alarms, p.clock
+	totals, overflows := p.totals[:len(alarms)], p.overflows[:len(alarms)]
+	for ; lane < len(alarms); lane++ {
+		a, total := &alarms[lane], totals[lane]
+		isQuiet := clock < a.due && total >= a.below && total <= math.MaxFloat64 && overflows[lane] == 0
+		if !isQuiet {
+			break
+		}
+	}
+	return lane
 }
 
 // goOn readies a run for its next epoch, and sets its alarm.

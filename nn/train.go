@@ -91,7 +91,7 @@ func train(parent context.Context, e *engine, tasks []Task, o Options) error {
 	q := newQueue(e, tasks, o.Workers, o.Abreast)
 	total := q.work()
 	var halt atomic.Bool
-	e.halted, e.traced = halt.Load, new(atomic.Int64)
+	e.halted, e.traced, e.rooms = halt.Load, new(atomic.Int64), new(rooms)
 	defer context.AfterFunc(ctx, func() {
 		halt.Store(true)
 		q.close()

@@ -46,7 +46,6 @@ type worker struct {
 	reporter *reporter
 	err      error
 	turn     turn
-	room     []float32 // for staged examples
 	// ahead holds runs that wait for a lane, and ended those that wait for the reporter.
 	ahead, ended []*run
 
@@ -67,7 +66,7 @@ func (w *worker) work() error {
 			break
 		}
 		w.turn.begin()
-		p := newPack(g, lanes, &w.room, &w.turn)
+		p := newPack(g, lanes, &w.turn)
 		for lane, r := range runs {
 			if !p.halted() {
 				p.enter(lane, r)
@@ -77,10 +76,7 @@ func (w *worker) work() error {
 		w.ahead = nil
 		w.deliver(p)
 		w.worked.Store(math.Float64bits(w.finished))
-		if len(w.room) > g.engine.packStagingFloats {
-			w.room = nil // The next pack's memory is counted without it.
-		}
-		p.crew.dismiss()
+		p.close()
 		w.turn.end()
 		w.queue.release(g, lanes, p.crew.parts()-1, unfinished)
 	}

@@ -39,25 +39,13 @@ const (
 	exitBrokenPipe  = 141
 )
 
-// The garbage collector runs when the heap has grown by gcPercent. A large table holds no pointers,
-// so collecting early is cheap and keeps the peak low. The ballast, which is never touched and so
-// takes no memory, spares a short experiment many collections of a tiny heap.
-const (
-	gcPercent = 50
-	ballast   = 32 << 20
-)
-
 func main() {
-	debug.SetGCPercent(gcPercent)
-	memory.LimitHeap()
-	unused := make([]byte, ballast)
+	memory.TuneCollector()
 	// By default, a write to an output whose reader has gone ends the process. Now the write just fails.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	status := execute(ctx, os.Args[1:], os.Stdout, os.Stderr)
-	runtime.KeepAlive(unused)
-	os.Exit(status)
+	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
 // execute runs one command line and returns its exit status. Every error is printed here, as one

@@ -3,6 +3,7 @@ package memory
 
 import (
 	"math"
+	"runtime"
 	"runtime/debug"
 	"sync"
 
@@ -20,5 +21,26 @@ var Allowed = sync.OnceValue(func() int64 {
 	return int64(least)
 })
 
-// LimitHeap makes the collector work harder as the heap nears what is allowed, unless GOMEMLIMIT asks for less.
-func LimitHeap() { debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), Allowed()/10*9)) }
+// The garbage collector runs when the heap has grown by gcPercent. A large table holds no pointers,
+// so collecting early is cheap and keeps the peak low. The ballast, which is never touched and so
+// takes no memory, spares a short experiment many collections of a tiny heap.
+const (
+	gcPercent    = 50
+	ballastBytes = 32 << 20
+	// firstPercent puts the first collection off until the heap has 16 MB, so that none delays the start.
+	firstPercent = 400
+)
+
+var ballast []byte
+
+// TuneCollector suits the garbage collector to a command that runs once. It works harder as the heap nears
+// what is allowed, unless GOMEMLIMIT asks for less.
+func TuneCollector() {
+	debug.SetGCPercent(firstPercent)
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), Allowed()/10*9))
+	afterFirst := func(*[]byte) {
+		ballast = make([]byte, ballastBytes)
+		debug.SetGCPercent(gcPercent)
+	}
+	runtime.AddCleanup(new([]byte), afterFirst, nil)
+}

@@ -14,7 +14,7 @@ func TestLimitIsWithinTheMachine(t *testing.T) {
 	if err != nil {
 		t.Skip(err)
 	}
-	LimitHeap()
+	TuneCollector()
 	if got := debug.SetMemoryLimit(-1); got <= 0 || uint64(got) >= machine {
 		t.Errorf("the limit is %d bytes, on a machine with %d", got, machine)
 	}
