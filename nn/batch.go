@@ -10,6 +10,8 @@ import (
 type batch struct {
 	size  int
 	tiles []*trainingTile
+	// shared stands in for the batch, once the pack has a crew.
+	shared *crewBatch
 }
 
 // A trainingTile is a tile with the steps to take once its examples are fetched.
@@ -36,7 +38,7 @@ const gradientBlock = 16 * windowRows
 func (d *descent) newBatch(size int) *batch {
 	n := d.net
 	if goesSingly(n.form, n.lanes, d.kind.batch) {
-		return &batch{size, []*trainingTile{d.newSingle()}}
+		return &batch{size: size, tiles: []*trainingTile{d.newSingle()}}
 	}
 	if d.stepsOnOne {
 		t := d.newTrainingTile(1, 1)
@@ -44,7 +46,7 @@ func (d *descent) newBatch(size int) *batch {
 			x.product.C = n.matrix(n.weights, x.layer)
 			t.program = append(t.program, d.kind.method.rule.stepOnOne(&d.update, x.product, n.places[x.layer].offset))
 		}
-		return &batch{size, []*trainingTile{t}}
+		return &batch{size: size, tiles: []*trainingTile{t}}
 	}
 	b, sizes := &batch{size: size}, tileSizes(n.form, n.lanes, size, true)
 	into, add := d.update.gradient, sizes[0] < size

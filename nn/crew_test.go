@@ -56,7 +56,7 @@ func TestALargeRunBorrowsIdleCores(t *testing.T) {
 
 func TestTrialTakesTheFasterWay(t *testing.T) {
 	for with, want := range map[time.Duration]bool{60: true, 95: false, 150: false} {
-		trial := trial{updates: 2 * trialLength, alone: 100, with: with}
+		trial := trial{updates: 2 * trialLength, alone: [3]time.Duration{100, 100, 900}, with: [3]time.Duration{900, with, with}}
 		if trial.usesCrew() != want {
 			t.Errorf("a crew that takes %d%% of the time: want %v", with, want)
 		}

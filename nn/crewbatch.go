@@ -6,13 +6,14 @@ import (
 	"runexp/internal/kernel"
 )
 
-// A crewBatch is the update on a full batch, cut up for a crew that trains a pack of one lane.
+// A crewBatch is the update on a batch, cut up for a crew that trains a pack of one lane.
 //
 // First each part takes a tile of the examples to their deltas. Then each finds the gradient of a
 // stretch of the weights, from all those tiles in order, and updates that stretch. So every sum is
 // the same chain as on one core. A long batch takes several such rounds.
 type crewBatch struct {
 	descent  *descent
+	alone    *batch
 	crew     *crew
 	trial    trial
 	isForced bool // by a test, whatever the trial says
@@ -62,9 +63,16 @@ func (g *group) partsOfUpdate() int {
 	return max(1, min(mostParts, g.engine.cpus, k.batch/leastExamples, int(g.passTime(1, round, true)/leastPart)))
 }
 
-func newCrewBatch(d *descent, c *crew, isForced bool) *crewBatch {
-	n, size := d.net, d.kind.batch
-	b := &crewBatch{descent: d, crew: c, isForced: isForced, tileSize: min(windowRows, roundUp(ceilDiv(size, c.parts()), n.kernels.Width))}
+// hire cuts the updates up for a crew.
+func (d *descent) hire(c *crew, isForced bool) {
+	for _, b := range d.batches {
+		b.shared = newCrewBatch(d, b, c, isForced)
+	}
+}
+
+func newCrewBatch(d *descent, alone *batch, c *crew, isForced bool) *crewBatch {
+	n, size := d.net, alone.size
+	b := &crewBatch{descent: d, alone: alone, crew: c, isForced: isForced, tileSize: min(windowRows, roundUp(ceilDiv(size, c.parts()), n.kernels.Width))}
 	b.findDeltas, b.applyDeltas = b.deltasOf, b.updateStretch
 	sizes := slices.Repeat([]int{b.tileSize}, min(c.parts(), size/b.tileSize))
 	if rest := size % b.tileSize; rest > 0 {
@@ -95,7 +103,7 @@ func (b *crewBatch) train(first int, order []int32) {
 	if b.trial.usesCrew() || b.isForced {
 		b.trainTogether(first, order)
 	} else {
-		b.descent.train(b.descent.batches[0], first, order)
+		b.descent.train(b.alone, first, order)
 	}
 	b.trial.record()
 }
@@ -108,7 +116,7 @@ func (b *crewBatch) trainTogether(first int, order []int32) {
 		}
 	}
 	b.first, b.order = first, order
-	for b.done = 0; b.done < d.kind.batch && !d.halted(); b.done += b.crew.parts() * b.tileSize {
+	for b.done = 0; b.done < b.alone.size && !d.halted(); b.done += b.crew.parts() * b.tileSize {
 		b.crew.do(b.findDeltas)
 		b.crew.do(b.applyDeltas)
 	}
@@ -117,7 +125,7 @@ func (b *crewBatch) trainTogether(first int, order []int32) {
 // tileOf returns the index of a part's tile in this round, or −1, and where in the batch that begins.
 func (b *crewBatch) tileOf(part int) (tile, from int) {
 	from = b.done + part*b.tileSize
-	switch left := b.descent.kind.batch - from; {
+	switch left := b.alone.size - from; {
 	case left <= 0:
 		return -1, from
 	case left < b.tileSize:
@@ -129,7 +137,7 @@ func (b *crewBatch) tileOf(part int) (tile, from int) {
 func (b *crewBatch) deltasOf(part int) {
 	if i, from := b.tileOf(part); i >= 0 {
 		t := b.tiles[i]
-		b.descent.load(t, b.descent.kind.batch, b.first, b.first+from, b.order)
+		b.descent.load(t, b.alone.size, b.first, b.first+from, b.order)
 		t.program.Run()
 	}
 }
@@ -143,7 +151,7 @@ func (b *crewBatch) updateStretch(part int) {
 			s.gradient[i].Run()
 		}
 	}
-	if b.done+b.crew.parts()*b.tileSize >= d.kind.batch {
+	if b.done+b.crew.parts()*b.tileSize >= b.alone.size {
 		sum.finish()
 		s.apply.Run()
 	}

@@ -30,8 +30,6 @@ type descent struct {
 
 	// An epoch is batches like the first, and perhaps a shorter last one.
 	batches []*batch
-	// crewBatch stands in for the first, once the pack has a crew.
-	crewBatch *crewBatch
 	// prefetch is nil where the examples are in the cache anyway, or come in order.
 	prefetch func(rows []float32, places []int32)
 	// blocks is the sum of the gradient's earlier blocks, where a batch has several.
@@ -194,7 +192,7 @@ func (d *descent) epoch() {
 	k, order, b := d.kind, d.order.next(), d.batches[0]
 	room, fewest, most := k.epochExamples(d.feed.sizes[Training]), k.epochExamples(d.feed.fewest[Training]), k.epochExamples(d.feed.most[Training])
 	from := 0
-	if d.plain != nil && d.crewBatch == nil {
+	if d.plain != nil && b.shared == nil {
 		from = d.trainPlainly(order, fewest)
 	}
 	for ; from < most && !d.pause(); from += k.batch {
@@ -207,8 +205,8 @@ func (d *descent) epoch() {
 		if d.pacer != nil {
 			d.pacer.advance(from)
 		}
-		if d.crewBatch != nil && b == d.batches[0] {
-			d.crewBatch.train(from, order)
+		if b.shared != nil {
+			b.shared.train(from, order)
 		} else {
 			d.train(b, from, order)
 		}

@@ -138,7 +138,7 @@ func (p *pack) close() {
 func (p *pack) hire(parts int) {
 	p.crew.dismiss()
 	p.crew = newCrew(parts)
-	p.descent.crewBatch = newCrewBatch(p.descent, p.crew, p.group.engine.forcedParts != 0)
+	p.descent.hire(p.crew, p.group.engine.forcedParts != 0)
 }
 
 // partlyDone adds up how far each run is on the way to its cap.

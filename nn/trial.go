@@ -1,6 +1,9 @@
 package nn
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // A trial decides whether a crew makes the updates, by timing a few with it and a few without.
 // Cores that share no cache, or that other programs use too, can make a crew slower than one core.
@@ -8,7 +11,7 @@ import "time"
 type trial struct {
 	updates     int
 	began       time.Time
-	with, alone time.Duration
+	with, alone [trialLength - 1]time.Duration
 }
 
 const (
@@ -21,15 +24,12 @@ const (
 func (t *trial) usesCrew() bool {
 	update := t.updates % trialPeriod
 	t.updates++
-	if update == 0 {
-		t.with, t.alone = 0, 0
-	}
 	t.began = time.Now()
 	if update < 2*trialLength {
 		return update >= trialLength
 	}
 	// A crew takes more of the machine, so it must gain more than a little.
-	return t.with < t.alone*7/8
+	return median(t.with) < median(t.alone)*7/8
 }
 
 // record is called after each update.
@@ -37,8 +37,14 @@ func (t *trial) record() {
 	switch update := (t.updates - 1) % trialPeriod; {
 	case update%trialLength == 0:
 	case update < trialLength:
-		t.alone += time.Since(t.began)
+		t.alone[update-1] = time.Since(t.began)
 	case update < 2*trialLength:
-		t.with += time.Since(t.began)
+		t.with[update-trialLength-1] = time.Since(t.began)
 	}
+}
+
+// median ignores the one update that an interrupt, or a helper's waking, has held up.
+func median(times [trialLength - 1]time.Duration) time.Duration {
+	slices.Sort(times[:])
+	return times[len(times)/2]
 }
