@@ -37,15 +37,22 @@ func newTile(n *network, examples int, alike bool) *tile {
 	return t
 }
 
-// shareInputs makes the first layer read one copy of the inputs for all lanes.
+// shareInputs makes the first layer read one copy of the inputs for all lanes. Each target is multiplied by
+// a 1 for each lane, which spreads it over them.
 func (t *tile) shareInputs() {
-	width, ones := t.net.form.rowWidth(), t.net.form.layers[0].reads
-	staged := aligned(t.examples * width)
-	t.common = kernel.Matrix{Data: staged[ones:], Row: width, Column: 1}
-	gatherTargets := t.net.kernels.Gather(t.rows(roundUp(ones, kernel.GatherRows)), t.values)
-	t.gather = func(rows []float32, places []int32) {
-		copy(staged, rows)
-		gatherTargets(rows, places)
+	f, lanes := t.net.form, t.net.lanes
+	ones := f.layers[0].reads
+	staged := kernel.Matrix{Data: aligned(t.examples * f.rowWidth()), Row: f.rowWidth(), Column: 1}
+	t.common = staged.From(0, ones)
+	var spread kernel.Program
+	for target := ones - f.outputs; target < ones; target++ {
+		spread = append(spread, t.net.kernels.Product(kernel.Product{
+			C: t.units(t.values, target).T(), A: staged.From(0, target), B: t.units(t.values, ones), M: t.examples, N: 1, K: 1, Lanes: lanes, CommonA: true,
+		})...)
+	}
+	t.gather = func(rows []float32, _ []int32) {
+		copy(staged.Data, rows)
+		spread.Run()
 	}
 }
 
