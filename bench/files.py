@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from cases import make_data, write_table
-from measure import BIN, HERE, Cost, cost, header, on_every_core, row, runexp
+from measure import BIN, HERE, Cost, cost, header, library, on_every_core, row, runexp
 
 RUNEXP = BIN / "runexp"
 
@@ -30,6 +30,16 @@ def tables(folder: Path, rows: int) -> None:
     show("predict them", cost([RUNEXP, "predict", out / "model.json", data], 3), pandas(data, out / "model.json"))
 
 
+def ensemble(folder: Path, rows: int) -> None:
+    data, spec, out = folder / "table.csv", folder / "ensemble.yaml", folder / "ensemble"
+    write_table(data, *make_data(rows, 27, 4))
+    spec.write_text("data: table.csv\ntarget: y\nhidden: [64, 64, 64]\nmembers: 7\nbins: 12\nruns: 1\nmax_epochs: 1\n")
+    runexp(spec, out, repeats=1)
+    model = out / "model.json"
+    show(f"predict {rows:,} rows of 28 columns with 7 members", cost([RUNEXP, "predict", model, data], 3), pandas(data, model))
+    row("the same through the library, on one core", library(model, str(rows)), "", "", "")
+
+
 def records(folder: Path, name: str, *settings: str) -> None:
     spec, out = HERE / "workloads/tutorial.yaml", folder / "records"
     flags = [word for setting in settings for word in ("--set", setting)]
@@ -48,6 +58,8 @@ def records(folder: Path, name: str, *settings: str) -> None:
 JOBS: dict[str, Callable[[Path], None]] = {
     "table": lambda folder: tables(folder, 100_000),
     "large-table": lambda folder: tables(folder, 1_000_000),
+    "ensemble": lambda folder: ensemble(folder, 3000),
+    "large-ensemble": lambda folder: ensemble(folder, 300_000),
     "designs": lambda folder: records(folder, "1000 designs of 30 runs", "runs=30", "sweep.eta={from: 0.1, to: 1, steps: 1000}"),
     "runs": lambda folder: records(folder, "a million runs", "runs=250000"),
 }

@@ -48,6 +48,11 @@ def runexp(spec: Path, out: Path, *flags: str, repeats: int = 5, kernel: str = "
     return cost(command, repeats, lambda: shutil.rmtree(out, ignore_errors=True))
 
 
+def library(*arguments: str | Path, cores: int = len(CORES)) -> float:
+    """Return the least time that bin/library reports."""
+    return min(float(subprocess.check_output([*confined(cores), BIN / "library", *arguments])) for _ in range(3))
+
+
 def on_every_core(command: Callable[[int, int], Command], most: int = len(CORES)) -> list[list[float]]:
     """Run command(shard, shards) pinned to each core at once, and return the numbers that each prints."""
     cores = CORES[:most]

@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from cases import CASES, Case, write_spec
-from measure import BIN, CORES, HERE, confined, header, on_every_core, row, runexp
+from measure import BIN, CORES, HERE, confined, header, library, on_every_core, row, runexp
 
 
 def peak_flops() -> float:
@@ -47,10 +47,6 @@ def time_peer(index: int, case: Case, peer: str) -> float:
     return min(seconds, sum(on_every_core(lambda *_: [*confined(len(CORES)), *command], 1)[0]))
 
 
-def library(spec: Path, cores: int) -> float:
-    return min(float(subprocess.check_output([*confined(cores), BIN / "library", spec])) for _ in range(3))
-
-
 def main(indices: list[int], alone: bool) -> None:
     peak = peak_flops()
     print(f"\nPeak: {peak / 1e9:.0f} GFLOP/s on {len(CORES)} cores.")
@@ -60,7 +56,7 @@ def main(indices: list[int], alone: bool) -> None:
         with tempfile.TemporaryDirectory() as folder:
             spec = write_spec(case, Path(folder))
             case = with_drawn_sizes(case, spec)
-            command, seconds, single = runexp(spec, Path(folder, "out"), repeats=3), library(spec, len(CORES)), library(spec, 1)
+            command, seconds, single = runexp(spec, Path(folder, "out"), repeats=3), library(spec), library(spec, cores=1)
         ratios = {peer: time_peer(index, case, peer) / command.seconds for peer in ([] if alone else peers_of(case))}
         best = min(ratios, key=lambda peer: ratios[peer], default="")
         share = f"{case.operations() / seconds / peak:.0%}"

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from measure import BIN, HERE, Command, header, on_every_core, row, runexp
+from cases import make_data, write_table
+from measure import BIN, HERE, Command, header, library, on_every_core, row, runexp
 from peers.workloads import WORKLOADS, load
 
 TARGETS = {"tutorial": 13, "online": 12, "rprop": 5, "wide": 1.8}
@@ -40,6 +41,17 @@ def our_error(out: Path) -> float:
         return float(np.mean([float(run["classification_error"]) for run in csv.DictReader(file)]))
 
 
+def time_searches(folder: Path) -> None:
+    """Time the tutorial's search, and one for a net on a made-up table."""
+    write_table(folder / "table.csv", *make_data(3000, 23, 3))
+    sweep = "{eta: {from: 0.0003, to: 0.03, log: true}, hidden: [[8], [24], [64], [32, 32]], weight_decay: [0, 0.01, 0.1]}"
+    (folder / "table.yaml").write_text(f"data: table.csv\ntarget: y\nsearch: 300\nruns: 10\nsweep: {sweep}\n")
+    header("search", "command, s", "library, s", "two cores against one")
+    for name, spec in {"configs/search.yaml": HERE.parent / "configs/search.yaml", "3,000 rows": folder / "table.yaml"}.items():
+        seconds = library(spec)
+        row(name, runexp(spec, folder / "out").seconds, seconds, library(spec, cores=1) / seconds)
+
+
 def main(workloads: list[str], folder: Path) -> None:
     out = folder / "out"
     has_avx2 = subprocess.run(["env", "RUNEXP_KERNEL=avx2", BIN / "runexp", "--version"], capture_output=True).returncode == 0
@@ -65,6 +77,7 @@ def main(workloads: list[str], folder: Path) -> None:
         "tutorial with ten times the runs": runexp(HERE / "workloads/tutorial.yaml", out, "--set", "runs=50000", repeats=1),
     }.items():
         row(name, cost.seconds, round(cost.megabytes))
+    time_searches(folder)
 
 
 if __name__ == "__main__":
