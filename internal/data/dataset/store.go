@@ -335,7 +335,7 @@ func (s *store) append(f *file, b *table.Batch, cells *table.Cells) error {
 			foreseen *= 1 + min(later.Size/max(f.Size, 1), 10)
 		}
 		if s.rows() == 0 {
-			foreseen = min(foreseen, 100*read) // One batch is too little to go by.
+			foreseen = min(foreseen, 8*read) // One batch is too little to go by.
 		}
 		room := max(needed, min(f.start+int(min(foreseen, MaxCells)), MaxCells/len(s.columns)))
 		s.lines = append(make([]int32, 0, room), s.lines...)
