@@ -51,17 +51,22 @@ func (t *trial) prepare(s *scorer, copies bool) {
 	}
 }
 
-// score returns a metric and its terms, with one column shuffled unless that is −1. Each row then takes
-// its value from the next in their random order, so none keeps its own.
-func (t *trial) score(m *metric.Metric, column int) (float64, []float64) {
-	a, terms := *t.questions, make([]float64, len(t.places))
-	a.Outputs = predictChanged(t.net.model, t.table, t.places, func(i int, values []float64) {
-		if column >= 0 {
-			values[column] = t.table.At(t.places[(i+1)%len(t.places)], column)
-		}
+// outputs returns the net's outputs for all of the trial's rows, once for each of some columns from the first on,
+// with that column shuffled. Each row takes its value from the next in their random order, so none keeps its own.
+func (t *trial) outputs(first, columns int) []float64 {
+	n := len(t.places)
+	return predictChanged(t.net.model, t.table, slices.Repeat(t.places, columns), func(i int, values []float64) {
+		column := first + i/n
+		values[column] = t.table.At(t.places[(i+1)%n], column)
 	})
+}
+
+// score returns a metric of some outputs for the trial's rows, and its terms.
+func (t *trial) score(m record.Metric, outputs []float64) (float64, []float64) {
+	a, terms := *t.questions, make([]float64, len(t.places))
+	a.Outputs = outputs
 	decide(&a, t.net.model.Decision())
-	return m.Score(&a, terms), terms
+	return metric.Named(m.Base).Score(&a, terms), terms
 }
 
 // importance measures how much worse each input column makes the main metric when it is shuffled
@@ -72,39 +77,60 @@ func (l *ledger) importance(en *entry, design int, nets []heldOut) []record.Impo
 	trials := drawTrials(nets, l.affordableRows(en, d)/(len(columns)+1), l.e.Seed)
 	for _, t := range trials {
 		t.prepare(en.scorer, len(trials)*len(t.net.rows)*len(columns) <= mostCopied)
-		t.figure, t.terms = t.score(metric.Named(main.Base), -1)
+		t.figure, t.terms = t.score(main, predictRows(t.net.model, en.planned.Data, t.net.rows))
 	}
 	trials = slices.DeleteFunc(trials, func(t *trial) bool { return math.IsNaN(t.figure) })
 	if len(trials) == 0 {
 		return nil
 	}
 
+	// Few rows make slow products, so they go through the net for several columns at once.
+	together := max(1, min(8*predictBlock/len(trials[0].places), len(columns)/(2*l.options.cores())))
 	all, workers := make([]record.Importance, len(columns)), l.options.workers()
-	for column := range all {
+	for first := 0; first < len(all); first += together {
 		workers.Go(func() error {
-			sample := stats.Sample{Overlap: d.Split.Overlap, Freedom: d.Split.Freedom}
-			var blocks []*stats.Blocks
+			losses := make([]columnLoss, min(together, len(all)-first))
 			for _, t := range trials {
-				figure, terms := t.score(metric.Named(main.Base), column)
-				for i := range terms {
-					terms[i] = main.Sign() * (terms[i] - t.terms[i])
+				outputs := t.outputs(first, len(losses))
+				each := len(outputs) / len(losses)
+				for i := range losses {
+					losses[i].add(t, main, outputs[i*each:][:each], en.scorer.blockOf())
 				}
-				sample.Runs = append(sample.Runs, float64(main.Sign()*(figure-t.figure))+0) // never −0
-				blocks = append(blocks, stats.NewBlocks(t.net.rows, terms, en.scorer.blockOf()))
 			}
-			sample.Blocks = stats.Pool(blocks, sample.Runs)
-			loss := stats.OfRows(sample.Mean(), sample.Blocks)
-			if len(trials) >= enoughNets {
-				loss = sample.Estimate()
+			for i, loss := range losses {
+				all[first+i] = loss.importance(columns[first+i].Name, &d.Split)
 			}
-			low, high := loss.Interval()
-			all[column] = record.Importance{Column: columns[column].Name, Loss: loss.Value, Low: low, High: high}
 			return nil
 		})
 	}
 	_ = workers.Wait() // None of them can fail.
 	slices.SortStableFunc(all, func(a, b record.Importance) int { return cmp.Compare(b.Loss, a.Loss) })
 	return all
+}
+
+// A columnLoss is how much worse each trial scores when one column is shuffled.
+type columnLoss struct {
+	figures []float64
+	blocks  []*stats.Blocks
+}
+
+func (c *columnLoss) add(t *trial, main record.Metric, outputs []float64, blockOf []uint8) {
+	figure, terms := t.score(main, outputs)
+	for i := range terms {
+		terms[i] = main.Sign() * (terms[i] - t.terms[i])
+	}
+	c.figures = append(c.figures, float64(main.Sign()*(figure-t.figure))+0) // never −0
+	c.blocks = append(c.blocks, stats.NewBlocks(t.net.rows, terms, blockOf))
+}
+
+func (c *columnLoss) importance(column string, split *record.Split) record.Importance {
+	sample := stats.Sample{Runs: c.figures, Blocks: stats.Pool(c.blocks, c.figures), Overlap: split.Overlap, Freedom: split.Freedom}
+	loss := stats.OfRows(sample.Mean(), sample.Blocks)
+	if len(c.figures) >= enoughNets {
+		loss = sample.Estimate()
+	}
+	low, high := loss.Interval()
+	return record.Importance{Column: column, Loss: loss.Value, Low: low, High: high}
 }
 
 // affordableRows returns how many rows a design's nets may predict and score for its importances.

@@ -18,7 +18,7 @@ type heldOut struct {
 }
 
 // predictBlock is how many rows are predicted at a time.
-const predictBlock = 256
+const predictBlock = 128
 
 // predictRows returns a model's outputs for some rows of its data.
 func predictRows(m *model.Model, data *dataset.Dataset, rows []int32) []float64 {

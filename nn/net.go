@@ -99,7 +99,7 @@ func (f *form) list(layers [][]float32) ([]float32, error) {
 		if slices.ContainsFunc(matrix, func(w float32) bool { return !isFinite(float64(w)) }) {
 			return nil, fmt.Errorf("layer %d has a weight that is not finite", i+1)
 		}
-		list = append(append(list, matrix[l.fanIn*l.units:]...), matrix[:l.fanIn*l.units]...)
+		list = append(append(slices.Grow(list, len(matrix)), matrix[l.fanIn*l.units:]...), matrix[:l.fanIn*l.units]...)
 	}
 	return list, nil
 }

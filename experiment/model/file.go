@@ -95,7 +95,11 @@ func (m *Model) JSON() ([]byte, error) {
 	}
 
 	// The weights follow with a line for each row, where MarshalIndent would give each number its own.
-	text = slices.Grow(text, weightLength*len(n.Members())*len(slices.Concat(n.Layers...)))
+	count := 0
+	for _, layer := range n.Layers {
+		count += len(layer) * len(n.Members())
+	}
+	text = slices.Grow(text, weightLength*count)
 	text = append(bytes.TrimSuffix(text, []byte("\n}")), ",\n  \"weights\": "...)
 	text = appendLayers(text, n.Layers, f.Net.units(), "\n  ")
 	if len(n.Others) > 0 {
@@ -153,6 +157,7 @@ func checksum(f file, net *nn.Net) (string, error) {
 	content, err := json.Marshal(f)
 	content = bytes.ReplaceAll(content, []byte(`\ufffd`), []byte("\ufffd")) // invalid UTF-8, as it reads back
 	for _, layer := range slices.Concat(net.Members()...) {
+		content = slices.Grow(content, 4*len(layer))
 		for _, w := range layer {
 			if w == 0 {
 				w = 0 // some JSON tools drop the sign of −0

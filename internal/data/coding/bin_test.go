@@ -1,8 +1,6 @@
 package coding
 
 import (
-	"math"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -56,25 +54,5 @@ func TestRowsWithAPeriodGetAllTheirBins(t *testing.T) {
 	}
 	if got := len(codedWith(Column{}, Options{Bins: 30}, hours, []float64{0})); got != 1+23 {
 		t.Errorf("%d inputs", got)
-	}
-}
-
-func BenchmarkApply(b *testing.B) {
-	const rows, columns = 5000, 20
-	table := &Rows{Inputs: draw(rows*columns, func(r *rand.Rand) float64 { return math.Exp(r.NormFloat64()) })}
-	schema := &Schema{Inputs: make([]Column, columns), Classes: []string{"a", "b"}}
-	for name, o := range map[string]Options{"plain": {Standard: true}, "bins": {Standard: true, SoftBound: 4, Bins: 16}} {
-		layout := NewLayout(schema, table, func() []int32 { return firstRows(rows) }, o)
-		b.Run(name+"/fit", func(b *testing.B) {
-			for b.Loop() {
-				layout.Fit(firstRows(rows))
-			}
-		})
-		b.Run(name+"/row", func(b *testing.B) {
-			s, inputs := layout.Fit(firstRows(rows)), make([]float32, layout.Width())
-			for row := 0; b.Loop(); row = (row + 1) % rows {
-				NewCoder(s).Apply(table.Inputs[row*columns:][:columns], inputs)
-			}
-		})
 	}
 }
