@@ -10,8 +10,6 @@ type drawer struct {
 	lanes   int
 	growth  uint32
 	streams *kernel.Draws
-	// used says, for each column of the streams, how many of a round's numbers its lane uses up.
-	used []uint32
 	// drawn is indexed [draw][lane]. Its capacity covers whole vectors.
 	drawn []int32
 	draw  kernel.Step
@@ -22,7 +20,7 @@ func newDrawer(k *kernel.Set, lanes, n int, growth uint32) *drawer {
 	width := max(lanes, k.Width)
 	across := uint32(width / lanes) // draws in one row of the kernel's grid
 	g := kernel.Grid{Rows: ceilDiv(n*lanes, width), Width: width, Stride: width}
-	d := &drawer{lanes: lanes, growth: growth, streams: kernel.NewDraws(width, across, across*growth), used: make([]uint32, width)}
+	d := &drawer{lanes: lanes, growth: growth, streams: kernel.NewDraws(width, across, across*growth)}
 	d.drawn = make([]int32, n*lanes, (g.Rows+1)*width)
 	d.draw = k.Draw(g, d.drawn[:cap(d.drawn)], d.streams)
 	return d
@@ -30,9 +28,9 @@ func newDrawer(k *kernel.Set, lanes, n int, growth uint32) *drawer {
 
 // enter gives a lane its stream, as it stands after some rounds that each used so many numbers.
 func (d *drawer) enter(lane int, s random.Stream, used, bound, rounds int) {
-	for column := lane; column < len(d.used); column += d.lanes {
+	for column := lane; column < len(d.streams.Bound); column += d.lanes {
 		ahead := uint32(column / d.lanes)
-		d.used[column] = uint32(used)
+		d.streams.Advance[column] = uint32(used)
 		d.streams.Key[0][column], d.streams.Key[1][column] = s.Key[0], s.Key[1]
 		d.streams.Counter[column] = s.Counter + uint32(rounds)*uint32(used) + ahead
 		d.streams.Bound[column] = uint32(bound) + ahead*d.growth
@@ -42,11 +40,14 @@ func (d *drawer) enter(lane int, s random.Stream, used, bound, rounds int) {
 // next draws a round.
 func (d *drawer) next() []int32 {
 	d.draw()
-	counters := d.streams.Counter[:len(d.used)]
-	for i, used := range d.used {
-		counters[i] += used
-	}
 	return d.drawn
+}
+
+// place makes the drawer give a number n of a lane as lane × span + n × step.
+func (d *drawer) place(span, step int32) {
+	for column := range d.streams.Scale {
+		d.streams.Scale[column], d.streams.Offset[column] = uint32(step), uint32(column%d.lanes)*uint32(span)
+	}
 }
 
 // An order picks the training examples of each epoch. It depends on the run's stream and the
@@ -62,7 +63,9 @@ type order struct {
 func newOrder(k *kernel.Set, d *feed, epoch Epoch, batch int) *order {
 	switch rows := d.sizes[Training]; {
 	case epoch == Sample:
-		return &order{newDrawer(k, d.lanes, batch, 0), d, false, batch}
+		o := &order{newDrawer(k, d.lanes, batch, 0), d, false, batch}
+		o.drawer.place(d.addressing())
+		return o
 	case batch < rows:
 		return &order{newDrawer(k, d.lanes, rows, 1), d, true, batch}
 	}
@@ -83,18 +86,11 @@ func (o *order) next() []int32 {
 	if o == nil {
 		return nil
 	}
-	list, lanes := o.drawer.next(), o.feed.lanes
-	span, step := o.feed.addressing()
+	list := o.drawer.next()
 	if o.shuffles {
+		span, step := o.feed.addressing()
 		o.keepInPlace(list)
-		shuffle(list, lanes, span, step)
-		return list
-	}
-	for from := 0; from < len(list); from += lanes {
-		row := list[from:][:lanes]
-		for lane, example := range row {
-			row[lane] = int32(lane)*span + example*step
-		}
+		shuffle(list, o.feed.lanes, span, step)
 	}
 	return list
 }

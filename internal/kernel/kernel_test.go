@@ -157,8 +157,11 @@ func TestDrawEqualsItsTwin(t *testing.T) {
 			d, dst := NewDraws(g.Width, m.random.Uint32(), m.random.Uint32N(17)), make([]int32, g.size())
 			for i := range g.Width {
 				d.Key[0][i], d.Key[1][i], d.Counter[i], d.Bound[i] = m.random.Uint32(), m.random.Uint32(), m.random.Uint32(), m.random.Uint32N(1<<30)
+				d.Scale[i], d.Offset[i], d.Advance[i] = m.random.Uint32N(50), m.random.Uint32N(1000), m.random.Uint32()
 			}
-			s.Draw(g, dst, d)()
+			draw := s.Draw(g, dst, d)
+			draw()
+			draw()
 			for i, n := range dst {
 				m.floats[2*i], m.floats[2*i+1] = float32(n>>16), float32(n&0xffff)
 			}

@@ -4916,9 +4916,12 @@ TEXT ·drawNEON(SB), NOSPLIT, $0-8
 	MOVD (args_pointers+16)(R19), R2
 	MOVD (args_pointers+24)(R19), R3
 	MOVD (args_pointers+32)(R19), R4
-	MOVD (args_width)(R19), R5
+	MOVD (args_pointers+40)(R19), R5
+	MOVD (args_pointers+48)(R19), R6
+	MOVD (args_pointers+56)(R19), R7
+	MOVD (args_width)(R19), R8
 l1:
-	CMP $16, R5
+	CMP $16, R8
 	BLT l2
 	WORD $0x3dc00062 // ldr q2, [x3, #0]
 	WORD $0x3dc00463 // ldr q3, [x3, #16]
@@ -4940,8 +4943,24 @@ l1:
 	WORD $0x3dc0048b // ldr q11, [x4, #16]
 	WORD $0x3dc0088c // ldr q12, [x4, #32]
 	WORD $0x3dc00c8d // ldr q13, [x4, #48]
-	MOVD $0, R6
-	MOVD (args_rows)(R19), R7
+	WORD $0x3dc0006e // ldr q14, [x3, #0]
+	WORD $0x3dc0046f // ldr q15, [x3, #16]
+	WORD $0x3dc00870 // ldr q16, [x3, #32]
+	WORD $0x3dc00c71 // ldr q17, [x3, #48]
+	WORD $0x3dc000f2 // ldr q18, [x7, #0]
+	WORD $0x3dc004f3 // ldr q19, [x7, #16]
+	WORD $0x3dc008f4 // ldr q20, [x7, #32]
+	WORD $0x3dc00cf5 // ldr q21, [x7, #48]
+	WORD $0x4eb285d2 // add v18.4s, v14.4s, v18.4s
+	WORD $0x4eb385f3 // add v19.4s, v15.4s, v19.4s
+	WORD $0x4eb48614 // add v20.4s, v16.4s, v20.4s
+	WORD $0x4eb58635 // add v21.4s, v17.4s, v21.4s
+	WORD $0x3d800072 // str q18, [x3, #0]
+	WORD $0x3d800473 // str q19, [x3, #16]
+	WORD $0x3d800874 // str q20, [x3, #32]
+	WORD $0x3d800c75 // str q21, [x3, #48]
+	MOVD $0, R9
+	MOVD (args_rows)(R19), R10
 l3:
 	ADD $264, R20, R21
 	WORD $0x4d40caae // ld1r {v14.4s}, [x21]
@@ -5001,12 +5020,28 @@ l3:
 	WORD $0x2eadc2ae // umull v14.2d, v21.2s, v13.2s
 	WORD $0x6eadc2af // umull2 v15.2d, v21.4s, v13.4s
 	WORD $0x4e8f59d5 // uzp2 v21.4s, v14.4s, v15.4s
-	WORD $0x3ca66812 // str q18, [x0, x6]
-	ADD R6<<0, R0, R21
+	WORD $0x3dc000ae // ldr q14, [x5, #0]
+	WORD $0x3dc004af // ldr q15, [x5, #16]
+	WORD $0x3dc008b0 // ldr q16, [x5, #32]
+	WORD $0x3dc00cb1 // ldr q17, [x5, #48]
+	WORD $0x4eae9e4e // mul v14.4s, v18.4s, v14.4s
+	WORD $0x4eaf9e6f // mul v15.4s, v19.4s, v15.4s
+	WORD $0x4eb09e90 // mul v16.4s, v20.4s, v16.4s
+	WORD $0x4eb19eb1 // mul v17.4s, v21.4s, v17.4s
+	WORD $0x3dc000d2 // ldr q18, [x6, #0]
+	WORD $0x3dc004d3 // ldr q19, [x6, #16]
+	WORD $0x3dc008d4 // ldr q20, [x6, #32]
+	WORD $0x3dc00cd5 // ldr q21, [x6, #48]
+	WORD $0x4eb285d2 // add v18.4s, v14.4s, v18.4s
+	WORD $0x4eb385f3 // add v19.4s, v15.4s, v19.4s
+	WORD $0x4eb48614 // add v20.4s, v16.4s, v20.4s
+	WORD $0x4eb58635 // add v21.4s, v17.4s, v21.4s
+	WORD $0x3ca96812 // str q18, [x0, x9]
+	ADD R9<<0, R0, R21
 	WORD $0x3d8006b3 // str q19, [x21, #16]
-	ADD R6<<0, R0, R21
+	ADD R9<<0, R0, R21
 	WORD $0x3d800ab4 // str q20, [x21, #32]
-	ADD R6<<0, R0, R21
+	ADD R9<<0, R0, R21
 	WORD $0x3d800eb5 // str q21, [x21, #48]
 	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
 	WORD $0x4ea084e7 // add v7.4s, v7.4s, v0.4s
@@ -5017,19 +5052,22 @@ l3:
 	WORD $0x4ea1858c // add v12.4s, v12.4s, v1.4s
 	WORD $0x4ea185ad // add v13.4s, v13.4s, v1.4s
 	MOVD (args_stride)(R19), R21
-	ADD R21, R6
-	SUBS $1, R7
+	ADD R21, R9
+	SUBS $1, R10
 	BNE l3
 	ADD $64, R0
 	ADD $64, R1
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
-	ADD $-16, R5
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $-16, R8
 	B l1
 l2:
 l4:
-	CMP $8, R5
+	CMP $8, R8
 	BLT l5
 	WORD $0x3dc00062 // ldr q2, [x3, #0]
 	WORD $0x3dc00463 // ldr q3, [x3, #16]
@@ -5041,8 +5079,16 @@ l4:
 	WORD $0x3dc00443 // ldr q3, [x2, #16]
 	WORD $0x3dc00086 // ldr q6, [x4, #0]
 	WORD $0x3dc00487 // ldr q7, [x4, #16]
-	MOVD $0, R6
-	MOVD (args_rows)(R19), R7
+	WORD $0x3dc00068 // ldr q8, [x3, #0]
+	WORD $0x3dc00469 // ldr q9, [x3, #16]
+	WORD $0x3dc000ea // ldr q10, [x7, #0]
+	WORD $0x3dc004eb // ldr q11, [x7, #16]
+	WORD $0x4eaa850a // add v10.4s, v8.4s, v10.4s
+	WORD $0x4eab852b // add v11.4s, v9.4s, v11.4s
+	WORD $0x3d80006a // str q10, [x3, #0]
+	WORD $0x3d80046b // str q11, [x3, #16]
+	MOVD $0, R9
+	MOVD (args_rows)(R19), R10
 l6:
 	ADD $264, R20, R21
 	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
@@ -5076,35 +5122,50 @@ l6:
 	WORD $0x2ea7c168 // umull v8.2d, v11.2s, v7.2s
 	WORD $0x6ea7c169 // umull2 v9.2d, v11.4s, v7.4s
 	WORD $0x4e89590b // uzp2 v11.4s, v8.4s, v9.4s
-	WORD $0x3ca6680a // str q10, [x0, x6]
-	ADD R6<<0, R0, R21
+	WORD $0x3dc000a8 // ldr q8, [x5, #0]
+	WORD $0x3dc004a9 // ldr q9, [x5, #16]
+	WORD $0x4ea89d48 // mul v8.4s, v10.4s, v8.4s
+	WORD $0x4ea99d69 // mul v9.4s, v11.4s, v9.4s
+	WORD $0x3dc000ca // ldr q10, [x6, #0]
+	WORD $0x3dc004cb // ldr q11, [x6, #16]
+	WORD $0x4eaa850a // add v10.4s, v8.4s, v10.4s
+	WORD $0x4eab852b // add v11.4s, v9.4s, v11.4s
+	WORD $0x3ca9680a // str q10, [x0, x9]
+	ADD R9<<0, R0, R21
 	WORD $0x3d8006ab // str q11, [x21, #16]
 	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
 	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
 	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
 	WORD $0x4ea184e7 // add v7.4s, v7.4s, v1.4s
 	MOVD (args_stride)(R19), R21
-	ADD R21, R6
-	SUBS $1, R7
+	ADD R21, R9
+	SUBS $1, R10
 	BNE l6
 	ADD $32, R0
 	ADD $32, R1
 	ADD $32, R2
 	ADD $32, R3
 	ADD $32, R4
-	ADD $-8, R5
+	ADD $32, R5
+	ADD $32, R6
+	ADD $32, R7
+	ADD $-8, R8
 	B l4
 l5:
 l7:
-	CMP $4, R5
+	CMP $4, R8
 	BLT l8
 	WORD $0x3dc00062 // ldr q2, [x3, #0]
 	WORD $0x3dc00023 // ldr q3, [x1, #0]
 	WORD $0x4ea38443 // add v3.4s, v2.4s, v3.4s
 	WORD $0x3dc00042 // ldr q2, [x2, #0]
 	WORD $0x3dc00084 // ldr q4, [x4, #0]
-	MOVD $0, R6
-	MOVD (args_rows)(R19), R7
+	WORD $0x3dc00065 // ldr q5, [x3, #0]
+	WORD $0x3dc000e6 // ldr q6, [x7, #0]
+	WORD $0x4ea684a6 // add v6.4s, v5.4s, v6.4s
+	WORD $0x3d800066 // str q6, [x3, #0]
+	MOVD $0, R9
+	MOVD (args_rows)(R19), R10
 l9:
 	ADD $264, R20, R21
 	WORD $0x4d40caa5 // ld1r {v5.4s}, [x21]
@@ -5125,19 +5186,26 @@ l9:
 	WORD $0x2ea4c0c5 // umull v5.2d, v6.2s, v4.2s
 	WORD $0x6ea4c0c7 // umull2 v7.2d, v6.4s, v4.4s
 	WORD $0x4e8758a6 // uzp2 v6.4s, v5.4s, v7.4s
-	WORD $0x3ca66806 // str q6, [x0, x6]
+	WORD $0x3dc000a5 // ldr q5, [x5, #0]
+	WORD $0x4ea59cc5 // mul v5.4s, v6.4s, v5.4s
+	WORD $0x3dc000c6 // ldr q6, [x6, #0]
+	WORD $0x4ea684a6 // add v6.4s, v5.4s, v6.4s
+	WORD $0x3ca96806 // str q6, [x0, x9]
 	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
 	WORD $0x4ea18484 // add v4.4s, v4.4s, v1.4s
 	MOVD (args_stride)(R19), R21
-	ADD R21, R6
-	SUBS $1, R7
+	ADD R21, R9
+	SUBS $1, R10
 	BNE l9
 	ADD $16, R0
 	ADD $16, R1
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
-	ADD $-4, R5
+	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
+	ADD $-4, R8
 	B l7
 l8:
 	RET

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 
 	"runexp/internal/random"
@@ -14,26 +15,33 @@ type Draws struct {
 	Counter, Bound []uint32
 	// From one row to the next, counters and bounds grow by these.
 	CounterStep, BoundStep uint32
+	// A number n is given as n × Scale + Offset. Advance is added to the Counter after each step.
+	Scale, Offset, Advance []uint32
 }
 
 // NewDraws returns the streams of width columns, which the caller may change between steps.
 func NewDraws(width int, counterStep, boundStep uint32) *Draws {
 	column := func() []uint32 { return make([]uint32, width) }
-	return &Draws{[2][]uint32{column(), column()}, column(), column(), counterStep, boundStep}
+	return &Draws{[2][]uint32{column(), column()}, column(), column(), counterStep, boundStep, slices.Repeat([]uint32{1}, width), column(), column()}
 }
 
-// Draw fills dst with whole numbers below their bounds. It does not change d.
+// Draw fills dst with whole numbers, which are drawn below their bounds.
 func (s *Set) Draw(g Grid, dst []int32, d *Draws) Step {
-	a := s.args(g, first(dst, g.size()), first(d.Key[0], g.Width), first(d.Key[1], g.Width), first(d.Counter, g.Width), first(d.Bound, g.Width))
+	operands := []unsafe.Pointer{first(dst, g.size())}
+	for _, row := range [][]uint32{d.Key[0], d.Key[1], d.Counter, d.Bound, d.Scale, d.Offset, d.Advance} {
+		operands = append(operands, first(row, g.Width))
+	}
+	a := s.args(g, operands...)
 	a.scalars = [2]float32{math.Float32frombits(d.CounterStep), math.Float32frombits(d.BoundStep)}
 	return s.bind("draw", a, func() {
 		for column := range g.Width {
 			counter, bound := d.Counter[column], d.Bound[column]
 			for i := range g.down(column) {
 				stream := random.Stream{Key: [2]uint32{d.Key[0][column], d.Key[1][column]}, Counter: counter}
-				dst[i] = int32(stream.Below(int(bound)))
+				dst[i] = int32(uint32(stream.Below(int(bound)))*d.Scale[column] + d.Offset[column])
 				counter, bound = counter+d.CounterStep, bound+d.BoundStep
 			}
+			d.Counter[column] += d.Advance[column]
 		}
 	})
 }

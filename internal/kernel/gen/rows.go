@@ -10,15 +10,16 @@ import (
 var rows = []description{{"draw", draw}, {"gather", gather}, {"copyRows", copyRows}, {"prefetch", prefetch}}
 
 func draw(k *kernel) {
-	const dst, key0, key1, counter, bound = 0, 1, 2, 3, 4
+	const dst, key0, key1, counter, bound, scale, offset, advance = 0, 1, 2, 3, 4, 5, 6, 7
 	counterStep, boundStep := k.scalar(0), k.scalar(1)
-	k.eachColumn(5, func(c cursor) {
+	k.eachColumn(8, func(c cursor) {
 		position, key, bound := c.load(counter).addInt(c.load(key0)), c.load(key1), c.load(bound)
+		c.store(counter, c.load(counter).addInt(c.load(advance)))
 		c.eachRow(func(row cursor) {
 			x := position.mulInt(k.bits(random.Spread))
 			x = x.xor(x.shiftRight(16)).xor(key).mulInt(k.bits(random.MixA))
 			x = x.xor(x.shiftRight(13)).mulInt(k.bits(random.MixB))
-			row.store(dst, apply(opMulHigh, 0, x.xor(x.shiftRight(16)), bound))
+			row.store(dst, apply(opMulHigh, 0, x.xor(x.shiftRight(16)), bound).mulInt(c.load(scale)).addInt(c.load(offset)))
 			position.into(opAddInt, 0, position, counterStep)
 			bound.into(opAddInt, 0, bound, boundStep)
 		})
