@@ -27,6 +27,10 @@ func (l *ledger) scoreOutside(ctx context.Context) error {
 			return fault.Input("%s has no columns score_CLASS, and the main metric, %s, needs them; add them, or set metric: balanced_error or classification_error",
 				planned.Predictions, main.Name)
 		}
+		if needs == metric.Probabilities && given.Negative > 0 {
+			return fault.Input("%s:%d: a score is negative, but the main metric, %s, needs probabilities; give those in place of logits, or set metric: auc",
+				planned.Predictions, given.Negative, main.Name)
+		}
 		l.scorerOf(i).scoreAll(d, main, l.e.Runs, func(run int) (*[3][]int32, answerer) {
 			return new(sets(run)), func(set nn.Set, rows []int32, a *metric.Answers) bool { return given.Answer(run, set, rows, a) }
 		})

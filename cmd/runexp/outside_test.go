@@ -79,6 +79,31 @@ func TestAnOutsideModelCanWinButIsNeverTheModel(t *testing.T) {
 	w.wantWords(w.beside(exitBadInput, slices.Delete(lines, 1, 2)), "a validation row of run 0; it needs every validation row, or none")
 }
 
+// Less 1, the scores rank the rows as before, but are no probabilities.
+func TestNegativeScoresOnlyRank(t *testing.T) {
+	w := newWorkspace(t, fiveFolds+"metric: [auc, log_loss]")
+	rows := w.table(strings.Join(w.ownAnswers(), "\n"))
+	lines := []string{strings.Join(rows[0], ",")}
+	for _, row := range rows[1:] {
+		for i := range row {
+			if strings.HasPrefix(rows[0][i], "score_") {
+				score, _ := strconv.ParseFloat(row[i], 64)
+				row[i] = strconv.FormatFloat(score-1, 'g', -1, 64)
+			}
+		}
+		lines = append(lines, strings.Join(row, ","))
+	}
+	w.beside(exitDone, lines)
+	differences := map[string]string{}
+	for _, row := range w.table(w.read("both/comparisons.csv"))[1:] {
+		differences[row[2]] = row[3]
+	}
+	if differences["auc"] != "0" || differences["log_loss"] != "" || differences["regression_error"] != "" {
+		t.Errorf("the differences are %q", differences)
+	}
+	w.wantWords(w.beside(exitBadInput, lines, "--set", "metric=log_loss"), "given.csv:2: a score is negative")
+}
+
 func TestBadOutsideFilesAreRefused(t *testing.T) {
 	w := newWorkspace(t, fiveFolds)
 	good := w.ownAnswers()

@@ -14,6 +14,8 @@ type Answers struct {
 	// Outputs holds Width numbers for each row: the scores, or the values in the targets' units.
 	// A classifier that gives no scores leaves it empty.
 	Outputs []float64
+	// OnlyRank says that the scores, like logits, are no shares of a probability.
+	OnlyRank bool
 	// Class and Predicted are each row's right and chosen class, in a classification task.
 	Class, Predicted []int32
 	// Positive is the class that is looked for where there are two: see [Rarer].
@@ -40,10 +42,11 @@ type Need int
 
 // The needs.
 const (
-	Choices    Need = iota // a chosen class for each row
-	Scores                 // a score for each class
-	Quantities             // a value for each target
-	Outputs                // scores or values
+	Choices       Need = iota // a chosen class for each row
+	Scores                    // a score for each class
+	Probabilities             // scores that are not negative
+	Quantities                // a value for each target
+	Outputs                   // scores or values
 )
 
 // A Metric is one way to score answers.
@@ -69,7 +72,7 @@ var All = []Metric{
 	{"regression_error", "Regression error", "the mean squared error", Outputs, 0, inf, squaredError},
 	{"classification_error", "Classification error", "the share of rows with the wrong class", Choices, 0, 1, errorRate},
 	{"balanced_error", "Balanced error", "the share of a class's rows that are missed, averaged over the classes", Choices, 0, 1, balancedError},
-	{"log_loss", "Log loss", "the mean of −ln(the right class's probability)", Scores, 0, inf, logLoss},
+	{"log_loss", "Log loss", "the mean of −ln(the right class's probability)", Probabilities, 0, inf, logLoss},
 	{"auc", "AUC", "the chance that a row of a class scores higher for it than another row", Scores, 1, 0, overClasses(areaUnderROC)},
 	{"average_precision", "Average precision", "the precision at which a class's rows are found, on average", Scores, 1, 0, overClasses(averagePrecision)},
 	{"rmse", "RMSE", "the root of the mean squared error", Quantities, 0, inf, overTargets(rootMeanSquare)},
@@ -94,7 +97,8 @@ func (m *Metric) Suits(classify bool) bool {
 // Score returns the figure of some answers, or NaN if it does not exist. It overwrites terms, which
 // may be nil, as [Metric.Of] describes.
 func (m *Metric) Score(a *Answers, terms []float64) float64 {
-	lacksOutputs := m.Needs != Choices && len(a.Outputs) == 0
+	hasOutputs := len(a.Outputs) > 0 && (!a.OnlyRank || m.Needs == Scores)
+	lacksOutputs := m.Needs != Choices && !hasOutputs
 	if a.Rows() == 0 || lacksOutputs || !m.Suits(len(a.Class) > 0) {
 		return math.NaN()
 	}

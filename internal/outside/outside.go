@@ -23,6 +23,8 @@ import (
 type Model struct {
 	// HasScores says that a classifier gave a score for each class, and not just its choice.
 	HasScores bool
+	// Negative is the first line with a score below 0, which cannot be a probability, or 0.
+	Negative int
 
 	data *dataset.Dataset
 	runs []*[3]answers // by set
@@ -65,6 +67,7 @@ func (m *Model) Answer(run int, set nn.Set, rows []int32, a *metric.Answers) boo
 	if given.given == 0 {
 		return false
 	}
+	a.OnlyRank = m.Negative > 0
 	for _, row := range rows {
 		i, _ := slices.BinarySearch(given.rows, row)
 		if given.chosen != nil {
@@ -172,6 +175,9 @@ func (r *reader) takeRow(b *table.Batch, i, run, number int, outputs []float64) 
 	}
 	if !r.model.data.Schema.Classify() {
 		return nil
+	}
+	if len(outputs) > 0 && slices.Min(outputs) < 0 {
+		r.model.Negative = cmp.Or(r.model.Negative, line)
 	}
 	class, err := r.class(b.Cell(i, r.prediction), line)
 	if a.chosen == nil {

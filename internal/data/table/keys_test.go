@@ -112,6 +112,7 @@ func TestArchives(t *testing.T) {
 		{"one table", zipped(t, "data.csv", text), want},
 		{"with papers", zipped(t, "d/", "", "d/README.txt", "Read me", "d/data.txt", text, "__MACOSX/d/._data.txt", "x"), want},
 		{"JSON Lines", zipped(t, "d", `{"a":1,"b":2}`), want},
+		{"LIBSVM from nan on", zipped(t, "d", "1 1:nan 2:3\n0 2:4\n"), "label|feature 1|feature 2 / 1|nan|3 / 0|0|4"},
 		{"LIBSVM", zipped(t, "d", "1 1:2\n"), "label|feature 1 / 1|2"},
 		{"a workbook", zipped(t, "d.xlsx", workbookOf(t, "", `<row><c t="str"><v>a</v></c></row><row><c><v>1</v></c></row>`)), "a / 1"},
 	})

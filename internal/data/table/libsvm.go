@@ -23,8 +23,8 @@ func isLIBSVM(sample string) bool {
 			// A time of day, as in "3 12:30 5.1", is followed by cells that are no pairs.
 			index, value, _ := strings.Cut(pairs[0], ":")
 			_, err := strconv.ParseUint(index, 10, 64)
-			return (err == nil || index == "qid") && isNumber(value) && strings.Contains(pairs[min(1, len(pairs)-1)], ":") &&
-				!strings.Contains(strings.Join(pairs, ""), ",")
+			isPair := (err == nil || index == "qid") && (isNumber(value) || strings.EqualFold(value, "nan"))
+			return isPair && strings.Contains(pairs[min(1, len(pairs)-1)], ":") && !strings.Contains(strings.Join(pairs, ""), ",")
 		}
 	}
 	return false
