@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 )
@@ -31,7 +32,7 @@ const (
 	firstPercent = 400
 )
 
-var ballast []byte
+var ballast atomic.Pointer[[ballastBytes]byte]
 
 // TuneCollector suits the garbage collector to a command that runs once. It works harder as the heap nears
 // what is allowed, unless GOMEMLIMIT asks for less.
@@ -39,7 +40,7 @@ func TuneCollector() {
 	debug.SetGCPercent(firstPercent)
 	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), Allowed()/10*9))
 	afterFirst := func(*[]byte) {
-		ballast = make([]byte, ballastBytes)
+		ballast.Store(new([ballastBytes]byte))
 		debug.SetGCPercent(gcPercent)
 	}
 	runtime.AddCleanup(new([]byte), afterFirst, nil)
