@@ -151,7 +151,8 @@ func (l *ledger) repeat(en *entry, runs []int) job {
 func (l *ledger) runModel(en *entry, run int) (heldOut, error) {
 	d := en.planned
 	net := l.nets.journalled[netID{en.key, run}].net(&d.Config, d.Source.Shape())
-	if kept := l.nets.kept[l.byKey[en.key]][run]; kept != nil && kept.fitted != nil {
+	kept := l.nets.kept[l.byKey[en.key]][run]
+	if kept != nil && kept.fitted != nil {
 		m, err := model.New(d.Data.Schema, kept.fitted.scaling, net)
 		if err == nil {
 			m, err = m.WithDecision(kept.fitted.decision)

@@ -25,7 +25,7 @@ const (
 // A trial is a net with the rows among which a column is shuffled, and its score on them as they are.
 type trial struct {
 	net heldOut
-	// table has those rows at places. They are read once for each column, so few are copied to a table of their own.
+	// table has those rows at places. They are read once for each column, so if they are few it is a copy of just them.
 	table     coding.View
 	places    []int32
 	questions *metric.Answers

@@ -72,7 +72,8 @@ func (s *netStore) keep(en *entry, result *nn.Result, net func() *nn.Net) {
 	if r.weights.count() > s.room {
 		return
 	}
-	if f := result.Examined.(*examined).fitted; f.bytes() <= s.fittedRoom {
+	f := result.Examined.(*examined).fitted
+	if f.bytes() <= s.fittedRoom {
 		f.test = slices.Clone(f.test) // It shares its memory with the other sets.
 		r.fitted = &f
 	}

@@ -56,7 +56,8 @@ func (t *tile) factorsOf(l int, deltas kernel.Matrix) (turn kernel.Program, all 
 	}
 	// With one lane the vectors run along the gradient's rows. The net's inputs are staged so. Only
 	// their whole vectors can be read there, since what follows them would spoil the gradient's padding.
-	if l == 0 && isByUnit && p.N >= leastPicked*width {
+	runsAlongInputs := l == 0 && isByUnit
+	if runsAlongInputs && p.N >= leastPicked*width {
 		done = p.N / width * width
 		all = []factors{{l, 0, kernel.Product{A: p.A, Picks: t.pickInputs(), M: p.M, N: done, K: p.K, Lanes: 1}}}
 	}

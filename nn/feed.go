@@ -173,10 +173,10 @@ func (d *feed) addressing() (span, step int32) {
 func (d *feed) fetch(t *tile, set Set, from int, order []int32) {
 	wanted := position{d.version, set, from, order != nil}
 	switch {
-	case order == nil && t.holds == wanted:
-	case d.windowed:
+	case d.windowed: // A tile may read its examples in the window, so it must not outlast that.
 		d.slide(wanted, t.examples, order)
 		t.gather(d.rows[(from-d.window.from)*d.form.rowWidth():], d.inOrder)
+	case order == nil && t.holds == wanted && !t.forgets:
 	case order != nil:
 		t.gather(d.rows, order[from*d.lanes:cap(order)])
 	default:

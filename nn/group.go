@@ -75,7 +75,8 @@ func (k *kind) epochExamples(rows int) int {
 // mayStepOnOne reports whether the rule has a step for the factors of these updates.
 func (k *kind) mayStepOnOne() bool {
 	isOneOfMany := k.batch == 1 && k.sizes[Training] > 1 // so that each lane has an example of its own
-	return k.method.rule.stepOnOne != nil && isOneOfMany && !k.direct && !k.gated && !k.scaledRates && !k.decays
+	changesGradient := k.gated || k.scaledRates || k.decays
+	return k.method.rule.stepOnOne != nil && isOneOfMany && !k.direct && !changesGradient
 }
 
 // arrays is the number of arrays like the weights that an update of a gradient method goes through.
@@ -115,6 +116,7 @@ type group struct {
 	singles int     // packs of one lane at work
 }
 
+// newGroup returns one that is yet to admit its first task.
 func newGroup(e *engine, k kind, c *Config, s Shape) *group {
 	return &group{kind: k, engine: e, form: c.form(s), shape: s}
 }
@@ -125,62 +127,12 @@ func (g *group) admit(c *Config, runs int) {
 		g.population = max(g.population, c.Population)
 	}
 	g.epochs = max(g.epochs, c.MaxEpochs)
-	nets, share := g.kind.members*max(1, g.population), float64(g.kind.epochExamples(g.kind.sizes[Training]))/float64(g.kind.sizes[Training])
-	if g.kind.watch == always {
-		share += float64(g.kind.sizes[g.kind.monitored]) / float64(g.kind.sizes[Training])
-	}
-	passes := share * float64(c.MaxEpochs) * float64(nets)
-	if g.shape.Fixed {
-		g.passes += passes * float64(runs)
-	} else {
-		g.passes = max(g.passes, passes)
-	}
-	g.repaysStaging = g.passes > passesToRepay && (g.isFedSlowly() || g.partsOfUpdate() > 1)
+	g.countPasses(c, runs)
 	g.work = g.epochTime(1) * float64(max(1, g.population))
-}
-
-// passesToRepay is the number of passes through a window that take as long as staging in new memory does.
-const passesToRepay = 2
-
-// isFedSlowly reports whether examples that come through a window would add much to the time of an update.
-func (g *group) isFedSlowly() bool {
-	const much = 0.2
-	batch := g.kind.batch
-	return g.windowTime(batch) > much*(g.passTime(1, batch, g.kind.method.rule != nil)-g.fetchTime(1, batch))
 }
 
 // A share is some runs of one task.
 type share struct {
 	task int
 	runs []int
-}
-
-// newFeed returns a pack's feed.
-func (g *group) newFeed(lanes int) *feed {
-	span := stagedFloats(g.form, g.kind.sizes)
-	switch {
-	case !g.fitsStaged(lanes):
-		return newWindowedFeed(g.engine.kernels, g.form, g.kind.sizes, lanes)
-	case g.sharesStaged(lanes):
-		return newFeed(g.engine.kernels, g.form, g.kind.sizes, lanes, nil, 0)
-	}
-	room := g.engine.rooms.take(lanes * span)
-	if lanes > 1 {
-		clear(room) // A free lane would train on whatever was there.
-	}
-	return newFeed(g.engine.kernels, g.form, g.kind.sizes, lanes, room, span)
-}
-
-// fitsStaged reports whether a pack stages whole sets of examples.
-func (g *group) fitsStaged(lanes int) bool {
-	floats := stagedFloats(g.form, g.kind.sizes)
-	if lanes > 1 && !g.shape.Fixed {
-		return lanes*floats <= g.engine.packStagingFloats
-	}
-	return floats <= g.engine.packStagingFloats || g.repaysStaging && floats <= g.engine.runStagingFloats
-}
-
-// sharesStaged reports whether a pack's staged examples are those of the whole group, or of an ensemble.
-func (g *group) sharesStaged(lanes int) bool {
-	return g.shape.Fixed || lanes == 1 && g.kind.members > 1
 }

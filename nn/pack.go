@@ -129,7 +129,8 @@ func (p *pack) disband() (runs []*run) {
 // close gives up the pack's crew, and the memory of its examples.
 func (p *pack) close() {
 	p.crew.dismiss()
-	if ownsRoom := !p.feed.windowed && p.feed.span > 0; ownsRoom {
+	ownsRoom := !p.feed.windowed && p.feed.span > 0
+	if ownsRoom {
 		p.group.engine.rooms.give(p.feed.rows)
 	}
 }

@@ -15,7 +15,8 @@ type rooms struct {
 // take returns room for n floats, which may hold earlier examples.
 func (r *rooms) take(n int) []float32 {
 	for room := r.pop(); room != nil; room = r.pop() {
-		if fits := n <= cap(room) && cap(room) <= 2*n; fits {
+		fits := n <= cap(room) && cap(room) <= 2*n
+		if fits {
 			return room[:n]
 		}
 	}

@@ -69,7 +69,7 @@ func (d *descent) newDirectSingle() *trainingTile {
 	} else {
 		d.endEpoch = kernel.Program{settle}
 	}
-	return &trainingTile{tile: &tile{net: d.net, examples: 1, gather: fetch}, program: program}
+	return &trainingTile{tile: &tile{net: d.net, examples: 1, gather: fetch, forgets: true}, program: program}
 }
 
 // turnWeights returns the turned weights of a network, and the steps that set them.
@@ -197,7 +197,10 @@ func (s *single) addToTurned() (program kernel.Program) {
 // clearPadding returns the steps that keep the turned weights' padding zero. The sigmoid makes halves of the values' padding.
 func (s *single) clearPadding() (program kernel.Program) {
 	f := s.net.form
-	for l := 1; l < len(f.layers) && f.activation == Sigmoid; l++ {
+	if f.activation != Sigmoid {
+		return nil
+	}
+	for l := 1; l < len(f.layers); l++ {
 		padding := s.values[l][1+f.layers[l].fanIn:]
 		program = append(program, func() { clear(padding) })
 	}

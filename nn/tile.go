@@ -16,8 +16,9 @@ type tile struct {
 	// gather fetches the examples that start at the given places.
 	gather  func(rows []float32, places []int32)
 	forward kernel.Program
-	// holds says which examples were fetched last.
-	holds position
+	// holds says which examples were fetched last, and forgets that they serve only once.
+	holds   position
+	forgets bool
 }
 
 // newTile returns a tile for so many examples. If they are alike, all lanes get the same ones, in their own order.
@@ -44,15 +45,15 @@ func (t *tile) shareInputs() {
 	ones := f.layers[0].reads
 	staged := kernel.Matrix{Data: aligned(t.examples * f.rowWidth()), Row: f.rowWidth(), Column: 1}
 	t.common = staged.From(0, ones)
-	var spread kernel.Program
+	var toLanes kernel.Program
 	for target := ones - f.outputs; target < ones; target++ {
-		spread = append(spread, t.net.kernels.Product(kernel.Product{
+		toLanes = append(toLanes, t.net.kernels.Product(kernel.Product{
 			C: t.units(t.values, target).T(), A: staged.From(0, target), B: t.units(t.values, ones), M: t.examples, N: 1, K: 1, Lanes: lanes, CommonA: true,
 		})...)
 	}
 	t.gather = func(rows []float32, _ []int32) {
 		copy(staged.Data, rows)
-		spread.Run()
+		toLanes.Run()
 	}
 }
 

@@ -73,6 +73,32 @@ func TestSameBitsEverywhere(t *testing.T) {
 	}
 }
 
+// The training rows fit one tile, whose gradient reads them in the window that the validation rows pass through too.
+func TestAWindowServesEachSetAnew(t *testing.T) {
+	c := Default(RPROP, Pass, false)
+	c.Gates, c.MaxEpochs, c.Patience = true, 5, 5
+	task := Task{Config: c, Source: newToy(Shape{Inputs: 70, Outputs: 2, Rows: [3]int{20, 20, 0}}, false), Runs: upTo(1)}
+	windowed := fastest()
+	windowed.packStagingFloats, windowed.runStagingFloats = 0, 0
+	got, want := outcomes(t, windowed, 1, task)[0][0], outcomes(t, fastest(), 1, task)[0][0]
+	if got.text() != want.text() {
+		t.Errorf("got\n%s\nwant\n%s", got.text(), want.text())
+	}
+}
+
+// A single row is never shuffled, so a tile would seem to hold it still.
+func TestOneRowIsLearntInEveryEpoch(t *testing.T) {
+	c := Default(SGD, Pass, false)
+	c.Hidden, c.MaxEpochs, c.Patience = []int{3}, 5, 0
+	task := Task{Config: c, Source: newToy(Shape{Inputs: 2, Outputs: 2, Rows: [3]int{1, 0, 0}}, false), Runs: upTo(1)}
+	single, pack := fastest(), fastest()
+	single.forcedLanes, pack.forcedLanes = 1, 16
+	got, want := outcomes(t, single, 1, task)[0][0], outcomes(t, pack, 1, task)[0][0]
+	if got.text() != want.text() {
+		t.Errorf("got\n%s\nwant\n%s", got.text(), want.text())
+	}
+}
+
 // Runs of very unequal length make packs shrink and split.
 func TestStragglersKeepTheirBits(t *testing.T) {
 	source := newToy(Shape{Inputs: 3, Outputs: 2, Classify: true, Rows: [3]int{30, 10, 10}}, true)

@@ -50,7 +50,7 @@ func span(first, n int) []int {
 	return list
 }
 
-// inputs turns the raw values into the net's inputs, as [coding.Scaling.Apply] does.
+// inputs turns the raw values into the net's inputs, as [coding.Coder.Apply] does.
 func (g *graph) inputs(s *coding.Scaling, numbers, texts []column) string {
 	var parts []part
 	if len(numbers) > 0 {

@@ -43,7 +43,8 @@ func suspects(all []tally, table View, picked []int32) []bool {
 	}
 	var open []suspect
 	for i := range all {
-		if t := &all[i]; t.categories == nil && mayHaveFarCells(t, len(picked)) {
+		t := &all[i]
+		if t.categories == nil && mayHaveFarCells(t, len(picked)) {
 			open = append(open, suspect{i, max(mostWildCells, len(picked)/rowsPerFarCell), 2 * (t.high/wildReaches - t.low/wildReaches)})
 		}
 	}
