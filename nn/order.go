@@ -67,7 +67,9 @@ func newOrder(k *kernel.Set, d *feed, epoch Epoch, batch int) *order {
 		o.drawer.place(d.addressing())
 		return o
 	case batch < rows:
-		return &order{newDrawer(k, d.lanes, rows, 1), d, true, batch}
+		o := &order{newDrawer(k, d.lanes, rows, 1), d, true, batch}
+		o.drawer.place(1, int32(d.lanes)) // So a draw is the index of an entry of its lane.
+		return o
 	}
 	return nil
 }
@@ -107,20 +109,23 @@ func (o *order) keepInPlace(draws []int32) {
 			first = 0
 		}
 		for i := first; i < d.sizes[Training]; i++ {
-			draws[i*d.lanes+lane] = int32(i)
+			draws[i*d.lanes+lane] = int32(i*d.lanes + lane)
 		}
 	}
 }
 
 // shuffle turns draws into each lane's [random.Stream.Shuffle] of its examples in their own order.
 // It works in place: step i touches only entries up to i, whose draws are used up.
+// Inlined, its loop would run out of registers.
+//
+//go:noinline
 func shuffle(list []int32, lanes int, span, step int32) {
 	for from, own := 0, int32(0); from < len(list); from, own = from+lanes, own+step {
-		row := list[from:][:lanes]
+		row, place := list[from:][:lanes], own
 		for lane, j := range row {
-			other := &list[int(j)*lanes+lane]
-			row[lane] = *other
-			*other = int32(lane)*span + own
+			other := &list[uint32(j)]
+			row[lane], *other = *other, place
+			place += span
 		}
 	}
 }
