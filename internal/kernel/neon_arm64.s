@@ -3989,16 +3989,17 @@ TEXT ·adamNEON(SB), NOSPLIT, $0-8
 	MOVD (args_pointers+16)(R19), R2
 	MOVD (args_pointers+24)(R19), R3
 	MOVD (args_pointers+32)(R19), R4
-	MOVD (args_pointers+40)(R19), R5
-	MOVD (args_pointers+48)(R19), R6
-	MOVD (args_width)(R19), R7
+	MOVD $0, R5
+	MOVD (args_width)(R19), R6
 l1:
-	CMP $16, R7
+	CMP $16, R6
 	BLT l2
-	WORD $0x3dc000a6 // ldr q6, [x5, #0]
-	WORD $0x3dc004a7 // ldr q7, [x5, #16]
-	WORD $0x3dc008a8 // ldr q8, [x5, #32]
-	WORD $0x3dc00ca9 // ldr q9, [x5, #48]
+	MOVD (args_pointers+48)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3dc000e6 // ldr q6, [x7, #0]
+	WORD $0x3dc004e7 // ldr q7, [x7, #16]
+	WORD $0x3dc008e8 // ldr q8, [x7, #32]
+	WORD $0x3dc00ce9 // ldr q9, [x7, #48]
 	WORD $0x4ea11c2a // orr v10.16b, v1.16b, v1.16b
 	WORD $0x4e26cc0a // fmla v10.4s, v0.4s, v6.4s
 	WORD $0x4eaa1d46 // orr v6.16b, v10.16b, v10.16b
@@ -4011,10 +4012,12 @@ l1:
 	WORD $0x4ea11c2a // orr v10.16b, v1.16b, v1.16b
 	WORD $0x4e29cc0a // fmla v10.4s, v0.4s, v9.4s
 	WORD $0x4eaa1d49 // orr v9.16b, v10.16b, v10.16b
-	WORD $0x3dc000ca // ldr q10, [x6, #0]
-	WORD $0x3dc004cb // ldr q11, [x6, #16]
-	WORD $0x3dc008cc // ldr q12, [x6, #32]
-	WORD $0x3dc00ccd // ldr q13, [x6, #48]
+	MOVD (args_pointers+56)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3dc000ea // ldr q10, [x7, #0]
+	WORD $0x3dc004eb // ldr q11, [x7, #16]
+	WORD $0x3dc008ec // ldr q12, [x7, #32]
+	WORD $0x3dc00ced // ldr q13, [x7, #48]
 	WORD $0x4ea31c6e // orr v14.16b, v3.16b, v3.16b
 	WORD $0x4e2acc4e // fmla v14.4s, v2.4s, v10.4s
 	WORD $0x4eae1dca // orr v10.16b, v14.16b, v14.16b
@@ -4027,14 +4030,18 @@ l1:
 	WORD $0x4ea31c6e // orr v14.16b, v3.16b, v3.16b
 	WORD $0x4e2dcc4e // fmla v14.4s, v2.4s, v13.4s
 	WORD $0x4eae1dcd // orr v13.16b, v14.16b, v14.16b
-	WORD $0x3d8000a6 // str q6, [x5, #0]
-	WORD $0x3d8004a7 // str q7, [x5, #16]
-	WORD $0x3d8008a8 // str q8, [x5, #32]
-	WORD $0x3d800ca9 // str q9, [x5, #48]
-	WORD $0x3d8000ca // str q10, [x6, #0]
-	WORD $0x3d8004cb // str q11, [x6, #16]
-	WORD $0x3d8008cc // str q12, [x6, #32]
-	WORD $0x3d800ccd // str q13, [x6, #48]
+	MOVD (args_pointers+48)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3d8000e6 // str q6, [x7, #0]
+	WORD $0x3d8004e7 // str q7, [x7, #16]
+	WORD $0x3d8008e8 // str q8, [x7, #32]
+	WORD $0x3d800ce9 // str q9, [x7, #48]
+	MOVD (args_pointers+56)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3d8000ea // str q10, [x7, #0]
+	WORD $0x3d8004eb // str q11, [x7, #16]
+	WORD $0x3d8008ec // str q12, [x7, #32]
+	WORD $0x3d800ced // str q13, [x7, #48]
 	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
 	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
 	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
@@ -4043,10 +4050,12 @@ l1:
 	WORD $0x4f00040f // movi v15.4s, #0
 	WORD $0x4f000410 // movi v16.4s, #0
 	WORD $0x4f000411 // movi v17.4s, #0
-	WORD $0x3dc00092 // ldr q18, [x4, #0]
-	WORD $0x3dc00493 // ldr q19, [x4, #16]
-	WORD $0x3dc00894 // ldr q20, [x4, #32]
-	WORD $0x3dc00c95 // ldr q21, [x4, #48]
+	MOVD (args_pointers+40)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3dc000f2 // ldr q18, [x7, #0]
+	WORD $0x3dc004f3 // ldr q19, [x7, #16]
+	WORD $0x3dc008f4 // ldr q20, [x7, #32]
+	WORD $0x3dc00cf5 // ldr q21, [x7, #48]
 	WORD $0x4eb2d5d2 // fsub v18.4s, v14.4s, v18.4s
 	WORD $0x4eb3d5f3 // fsub v19.4s, v15.4s, v19.4s
 	WORD $0x4eb4d614 // fsub v20.4s, v16.4s, v20.4s
@@ -4065,22 +4074,22 @@ l1:
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
 	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
 	WORD $0x6e2eddae // fmul v14.4s, v13.4s, v14.4s
-	MOVD $0, R8
-	MOVD (args_rows)(R19), R9
+	MOVD $0, R7
+	MOVD (args_rows)(R19), R8
 l3:
-	WORD $0x3ce8682d // ldr q13, [x1, x8]
-	ADD R8<<0, R1, R21
+	WORD $0x3ce7682d // ldr q13, [x1, x7]
+	ADD R7<<0, R1, R21
 	WORD $0x3dc006af // ldr q15, [x21, #16]
-	ADD R8<<0, R1, R21
+	ADD R7<<0, R1, R21
 	WORD $0x3dc00ab0 // ldr q16, [x21, #32]
-	ADD R8<<0, R1, R21
+	ADD R7<<0, R1, R21
 	WORD $0x3dc00eb1 // ldr q17, [x21, #48]
-	WORD $0x3ce86852 // ldr q18, [x2, x8]
-	ADD R8<<0, R2, R21
+	WORD $0x3ce76852 // ldr q18, [x2, x7]
+	ADD R7<<0, R2, R21
 	WORD $0x3dc006b3 // ldr q19, [x21, #16]
-	ADD R8<<0, R2, R21
+	ADD R7<<0, R2, R21
 	WORD $0x3dc00ab4 // ldr q20, [x21, #32]
-	ADD R8<<0, R2, R21
+	ADD R7<<0, R2, R21
 	WORD $0x3dc00eb5 // ldr q21, [x21, #48]
 	WORD $0x4ea41c96 // orr v22.16b, v4.16b, v4.16b
 	WORD $0x4e2dcc36 // fmla v22.4s, v1.4s, v13.4s
@@ -4102,12 +4111,12 @@ l3:
 	WORD $0x6e23ddf3 // fmul v19.4s, v15.4s, v3.4s
 	WORD $0x6e23de14 // fmul v20.4s, v16.4s, v3.4s
 	WORD $0x6e23de35 // fmul v21.4s, v17.4s, v3.4s
-	WORD $0x3ce8687a // ldr q26, [x3, x8]
-	ADD R8<<0, R3, R21
+	WORD $0x3ce7687a // ldr q26, [x3, x7]
+	ADD R7<<0, R3, R21
 	WORD $0x3dc006bb // ldr q27, [x21, #16]
-	ADD R8<<0, R3, R21
+	ADD R7<<0, R3, R21
 	WORD $0x3dc00abc // ldr q28, [x21, #32]
-	ADD R8<<0, R3, R21
+	ADD R7<<0, R3, R21
 	WORD $0x3dc00ebd // ldr q29, [x21, #48]
 	WORD $0x4ea51cbe // orr v30.16b, v5.16b, v5.16b
 	WORD $0x4e3acc5e // fmla v30.4s, v2.4s, v26.4s
@@ -4125,26 +4134,26 @@ l3:
 	WORD $0x4e2fce7b // fmla v27.4s, v19.4s, v15.4s
 	WORD $0x4e30ce9c // fmla v28.4s, v20.4s, v16.4s
 	WORD $0x4e31cebd // fmla v29.4s, v21.4s, v17.4s
-	WORD $0x3ce8680d // ldr q13, [x0, x8]
-	ADD R8<<0, R0, R21
+	WORD $0x3ce7680d // ldr q13, [x0, x7]
+	ADD R7<<0, R0, R21
 	WORD $0x3dc006af // ldr q15, [x21, #16]
-	ADD R8<<0, R0, R21
+	ADD R7<<0, R0, R21
 	WORD $0x3dc00ab0 // ldr q16, [x21, #32]
-	ADD R8<<0, R0, R21
+	ADD R7<<0, R0, R21
 	WORD $0x3dc00eb1 // ldr q17, [x21, #48]
-	WORD $0x3ca86856 // str q22, [x2, x8]
-	ADD R8<<0, R2, R21
+	WORD $0x3ca76856 // str q22, [x2, x7]
+	ADD R7<<0, R2, R21
 	WORD $0x3d8006b7 // str q23, [x21, #16]
-	ADD R8<<0, R2, R21
+	ADD R7<<0, R2, R21
 	WORD $0x3d800ab8 // str q24, [x21, #32]
-	ADD R8<<0, R2, R21
+	ADD R7<<0, R2, R21
 	WORD $0x3d800eb9 // str q25, [x21, #48]
-	WORD $0x3ca8687a // str q26, [x3, x8]
-	ADD R8<<0, R3, R21
+	WORD $0x3ca7687a // str q26, [x3, x7]
+	ADD R7<<0, R3, R21
 	WORD $0x3d8006bb // str q27, [x21, #16]
-	ADD R8<<0, R3, R21
+	ADD R7<<0, R3, R21
 	WORD $0x3d800abc // str q28, [x21, #32]
-	ADD R8<<0, R3, R21
+	ADD R7<<0, R3, R21
 	WORD $0x3d800ebd // str q29, [x21, #48]
 	WORD $0x6ea1fb5a // fsqrt v26.4s, v26.4s
 	WORD $0x6ea1fb7b // fsqrt v27.4s, v27.4s
@@ -4162,16 +4171,16 @@ l3:
 	WORD $0x4e3bccef // fmla v15.4s, v7.4s, v27.4s
 	WORD $0x4e3ccd10 // fmla v16.4s, v8.4s, v28.4s
 	WORD $0x4e3dcd31 // fmla v17.4s, v9.4s, v29.4s
-	WORD $0x3ca8680d // str q13, [x0, x8]
-	ADD R8<<0, R0, R21
+	WORD $0x3ca7680d // str q13, [x0, x7]
+	ADD R7<<0, R0, R21
 	WORD $0x3d8006af // str q15, [x21, #16]
-	ADD R8<<0, R0, R21
+	ADD R7<<0, R0, R21
 	WORD $0x3d800ab0 // str q16, [x21, #32]
-	ADD R8<<0, R0, R21
+	ADD R7<<0, R0, R21
 	WORD $0x3d800eb1 // str q17, [x21, #48]
 	MOVD (args_stride)(R19), R21
-	ADD R21, R8
-	SUBS $1, R9
+	ADD R21, R7
+	SUBS $1, R8
 	BNE l3
 	ADD $64, R0
 	ADD $64, R1
@@ -4179,39 +4188,48 @@ l3:
 	ADD $64, R3
 	ADD $64, R4
 	ADD $64, R5
-	ADD $64, R6
-	ADD $-16, R7
+	ADD $-16, R6
 	B l1
 l2:
 l4:
-	CMP $8, R7
+	CMP $8, R6
 	BLT l5
-	WORD $0x3dc000a6 // ldr q6, [x5, #0]
-	WORD $0x3dc004a7 // ldr q7, [x5, #16]
+	MOVD (args_pointers+48)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3dc000e6 // ldr q6, [x7, #0]
+	WORD $0x3dc004e7 // ldr q7, [x7, #16]
 	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
 	WORD $0x4e26cc08 // fmla v8.4s, v0.4s, v6.4s
 	WORD $0x4ea81d06 // orr v6.16b, v8.16b, v8.16b
 	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
 	WORD $0x4e27cc08 // fmla v8.4s, v0.4s, v7.4s
 	WORD $0x4ea81d07 // orr v7.16b, v8.16b, v8.16b
-	WORD $0x3dc000c8 // ldr q8, [x6, #0]
-	WORD $0x3dc004c9 // ldr q9, [x6, #16]
+	MOVD (args_pointers+56)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3dc000e8 // ldr q8, [x7, #0]
+	WORD $0x3dc004e9 // ldr q9, [x7, #16]
 	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
 	WORD $0x4e28cc4a // fmla v10.4s, v2.4s, v8.4s
 	WORD $0x4eaa1d48 // orr v8.16b, v10.16b, v10.16b
 	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
 	WORD $0x4e29cc4a // fmla v10.4s, v2.4s, v9.4s
 	WORD $0x4eaa1d49 // orr v9.16b, v10.16b, v10.16b
-	WORD $0x3d8000a6 // str q6, [x5, #0]
-	WORD $0x3d8004a7 // str q7, [x5, #16]
-	WORD $0x3d8000c8 // str q8, [x6, #0]
-	WORD $0x3d8004c9 // str q9, [x6, #16]
+	MOVD (args_pointers+48)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3d8000e6 // str q6, [x7, #0]
+	WORD $0x3d8004e7 // str q7, [x7, #16]
+	MOVD (args_pointers+56)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3d8000e8 // str q8, [x7, #0]
+	WORD $0x3d8004e9 // str q9, [x7, #16]
 	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
 	WORD $0x6ea1f929 // fsqrt v9.4s, v9.4s
 	WORD $0x4f00040a // movi v10.4s, #0
 	WORD $0x4f00040b // movi v11.4s, #0
-	WORD $0x3dc0008c // ldr q12, [x4, #0]
-	WORD $0x3dc0048d // ldr q13, [x4, #16]
+	MOVD (args_pointers+40)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3dc000ec // ldr q12, [x7, #0]
+	WORD $0x3dc004ed // ldr q13, [x7, #16]
 	WORD $0x4eacd54c // fsub v12.4s, v10.4s, v12.4s
 	WORD $0x4eadd56d // fsub v13.4s, v11.4s, v13.4s
 	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
@@ -4222,14 +4240,14 @@ l4:
 	WORD $0x4d40caaa // ld1r {v10.4s}, [x21]
 	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
 	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	MOVD $0, R8
-	MOVD (args_rows)(R19), R9
+	MOVD $0, R7
+	MOVD (args_rows)(R19), R8
 l6:
-	WORD $0x3ce86829 // ldr q9, [x1, x8]
-	ADD R8<<0, R1, R21
+	WORD $0x3ce76829 // ldr q9, [x1, x7]
+	ADD R7<<0, R1, R21
 	WORD $0x3dc006ab // ldr q11, [x21, #16]
-	WORD $0x3ce8684c // ldr q12, [x2, x8]
-	ADD R8<<0, R2, R21
+	WORD $0x3ce7684c // ldr q12, [x2, x7]
+	ADD R7<<0, R2, R21
 	WORD $0x3dc006ad // ldr q13, [x21, #16]
 	WORD $0x4ea41c8e // orr v14.16b, v4.16b, v4.16b
 	WORD $0x4e29cc2e // fmla v14.4s, v1.4s, v9.4s
@@ -4241,8 +4259,8 @@ l6:
 	WORD $0x4ea4d5ef // fsub v15.4s, v15.4s, v4.4s
 	WORD $0x6e23dd2c // fmul v12.4s, v9.4s, v3.4s
 	WORD $0x6e23dd6d // fmul v13.4s, v11.4s, v3.4s
-	WORD $0x3ce86870 // ldr q16, [x3, x8]
-	ADD R8<<0, R3, R21
+	WORD $0x3ce76870 // ldr q16, [x3, x7]
+	ADD R7<<0, R3, R21
 	WORD $0x3dc006b1 // ldr q17, [x21, #16]
 	WORD $0x4ea51cb2 // orr v18.16b, v5.16b, v5.16b
 	WORD $0x4e30cc52 // fmla v18.4s, v2.4s, v16.4s
@@ -4252,14 +4270,14 @@ l6:
 	WORD $0x4eb21e51 // orr v17.16b, v18.16b, v18.16b
 	WORD $0x4e29cd90 // fmla v16.4s, v12.4s, v9.4s
 	WORD $0x4e2bcdb1 // fmla v17.4s, v13.4s, v11.4s
-	WORD $0x3ce86809 // ldr q9, [x0, x8]
-	ADD R8<<0, R0, R21
+	WORD $0x3ce76809 // ldr q9, [x0, x7]
+	ADD R7<<0, R0, R21
 	WORD $0x3dc006ab // ldr q11, [x21, #16]
-	WORD $0x3ca8684e // str q14, [x2, x8]
-	ADD R8<<0, R2, R21
+	WORD $0x3ca7684e // str q14, [x2, x7]
+	ADD R7<<0, R2, R21
 	WORD $0x3d8006af // str q15, [x21, #16]
-	WORD $0x3ca86870 // str q16, [x3, x8]
-	ADD R8<<0, R3, R21
+	WORD $0x3ca76870 // str q16, [x3, x7]
+	ADD R7<<0, R3, R21
 	WORD $0x3d8006b1 // str q17, [x21, #16]
 	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
 	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
@@ -4269,12 +4287,12 @@ l6:
 	WORD $0x6e31fdf1 // fdiv v17.4s, v15.4s, v17.4s
 	WORD $0x4e30ccc9 // fmla v9.4s, v6.4s, v16.4s
 	WORD $0x4e31cceb // fmla v11.4s, v7.4s, v17.4s
-	WORD $0x3ca86809 // str q9, [x0, x8]
-	ADD R8<<0, R0, R21
+	WORD $0x3ca76809 // str q9, [x0, x7]
+	ADD R7<<0, R0, R21
 	WORD $0x3d8006ab // str q11, [x21, #16]
 	MOVD (args_stride)(R19), R21
-	ADD R21, R8
-	SUBS $1, R9
+	ADD R21, R7
+	SUBS $1, R8
 	BNE l6
 	ADD $32, R0
 	ADD $32, R1
@@ -4282,58 +4300,67 @@ l6:
 	ADD $32, R3
 	ADD $32, R4
 	ADD $32, R5
-	ADD $32, R6
-	ADD $-8, R7
+	ADD $-8, R6
 	B l4
 l5:
 l7:
-	CMP $4, R7
+	CMP $4, R6
 	BLT l8
-	WORD $0x3dc000a6 // ldr q6, [x5, #0]
+	MOVD (args_pointers+48)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3dc000e6 // ldr q6, [x7, #0]
 	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
 	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
 	WORD $0x4ea71ce6 // orr v6.16b, v7.16b, v7.16b
-	WORD $0x3dc000c7 // ldr q7, [x6, #0]
+	MOVD (args_pointers+56)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3dc000e7 // ldr q7, [x7, #0]
 	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
 	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
 	WORD $0x4ea81d07 // orr v7.16b, v8.16b, v8.16b
-	WORD $0x3d8000a6 // str q6, [x5, #0]
-	WORD $0x3d8000c7 // str q7, [x6, #0]
+	MOVD (args_pointers+48)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3d8000e6 // str q6, [x7, #0]
+	MOVD (args_pointers+56)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3d8000e7 // str q7, [x7, #0]
 	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
 	WORD $0x4f000408 // movi v8.4s, #0
-	WORD $0x3dc00089 // ldr q9, [x4, #0]
+	MOVD (args_pointers+40)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3dc000e9 // ldr q9, [x7, #0]
 	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
 	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
 	WORD $0x6e26fd26 // fdiv v6.4s, v9.4s, v6.4s
 	ADD $224, R20, R21
 	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
 	WORD $0x6e28dce8 // fmul v8.4s, v7.4s, v8.4s
-	MOVD $0, R8
-	MOVD (args_rows)(R19), R9
+	MOVD $0, R7
+	MOVD (args_rows)(R19), R8
 l9:
-	WORD $0x3ce86827 // ldr q7, [x1, x8]
-	WORD $0x3ce86849 // ldr q9, [x2, x8]
+	WORD $0x3ce76827 // ldr q7, [x1, x7]
+	WORD $0x3ce76849 // ldr q9, [x2, x7]
 	WORD $0x4ea41c8a // orr v10.16b, v4.16b, v4.16b
 	WORD $0x4e27cc2a // fmla v10.4s, v1.4s, v7.4s
 	WORD $0x4e29cc0a // fmla v10.4s, v0.4s, v9.4s
 	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
 	WORD $0x6e23dce9 // fmul v9.4s, v7.4s, v3.4s
-	WORD $0x3ce8686b // ldr q11, [x3, x8]
+	WORD $0x3ce7686b // ldr q11, [x3, x7]
 	WORD $0x4ea51cac // orr v12.16b, v5.16b, v5.16b
 	WORD $0x4e2bcc4c // fmla v12.4s, v2.4s, v11.4s
 	WORD $0x4eac1d8b // orr v11.16b, v12.16b, v12.16b
 	WORD $0x4e27cd2b // fmla v11.4s, v9.4s, v7.4s
-	WORD $0x3ce86807 // ldr q7, [x0, x8]
-	WORD $0x3ca8684a // str q10, [x2, x8]
-	WORD $0x3ca8686b // str q11, [x3, x8]
+	WORD $0x3ce76807 // ldr q7, [x0, x7]
+	WORD $0x3ca7684a // str q10, [x2, x7]
+	WORD $0x3ca7686b // str q11, [x3, x7]
 	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
 	WORD $0x4e28d56b // fadd v11.4s, v11.4s, v8.4s
 	WORD $0x6e2bfd4b // fdiv v11.4s, v10.4s, v11.4s
 	WORD $0x4e2bccc7 // fmla v7.4s, v6.4s, v11.4s
-	WORD $0x3ca86807 // str q7, [x0, x8]
+	WORD $0x3ca76807 // str q7, [x0, x7]
 	MOVD (args_stride)(R19), R21
-	ADD R21, R8
-	SUBS $1, R9
+	ADD R21, R7
+	SUBS $1, R8
 	BNE l9
 	ADD $16, R0
 	ADD $16, R1
@@ -4341,8 +4368,7 @@ l9:
 	ADD $16, R3
 	ADD $16, R4
 	ADD $16, R5
-	ADD $16, R6
-	ADD $-4, R7
+	ADD $-4, R6
 	B l7
 l8:
 	RET
@@ -4368,41 +4394,47 @@ TEXT ·adamWithFactorsNEON(SB), NOSPLIT, $0-8
 	MOVD (args_pointers+16)(R19), R2
 	MOVD (args_pointers+24)(R19), R3
 	MOVD (args_pointers+32)(R19), R4
-	MOVD (args_pointers+40)(R19), R5
-	MOVD (args_pointers+48)(R19), R6
-	MOVD (args_pointers+56)(R19), R7
-	MOVD (args_pointers+64)(R19), R8
-	MOVD (args_pointers+72)(R19), R9
-	MOVD (args_width)(R19), R10
+	MOVD $0, R5
+	MOVD (args_width)(R19), R6
 l1:
-	CMP $8, R10
+	CMP $8, R6
 	BLT l2
-	WORD $0x3dc000a6 // ldr q6, [x5, #0]
-	WORD $0x3dc004a7 // ldr q7, [x5, #16]
+	MOVD (args_pointers+48)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3dc000e6 // ldr q6, [x7, #0]
+	WORD $0x3dc004e7 // ldr q7, [x7, #16]
 	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
 	WORD $0x4e26cc08 // fmla v8.4s, v0.4s, v6.4s
 	WORD $0x4ea81d06 // orr v6.16b, v8.16b, v8.16b
 	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
 	WORD $0x4e27cc08 // fmla v8.4s, v0.4s, v7.4s
 	WORD $0x4ea81d07 // orr v7.16b, v8.16b, v8.16b
-	WORD $0x3dc000c8 // ldr q8, [x6, #0]
-	WORD $0x3dc004c9 // ldr q9, [x6, #16]
+	MOVD (args_pointers+56)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3dc000e8 // ldr q8, [x7, #0]
+	WORD $0x3dc004e9 // ldr q9, [x7, #16]
 	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
 	WORD $0x4e28cc4a // fmla v10.4s, v2.4s, v8.4s
 	WORD $0x4eaa1d48 // orr v8.16b, v10.16b, v10.16b
 	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
 	WORD $0x4e29cc4a // fmla v10.4s, v2.4s, v9.4s
 	WORD $0x4eaa1d49 // orr v9.16b, v10.16b, v10.16b
-	WORD $0x3d8000a6 // str q6, [x5, #0]
-	WORD $0x3d8004a7 // str q7, [x5, #16]
-	WORD $0x3d8000c8 // str q8, [x6, #0]
-	WORD $0x3d8004c9 // str q9, [x6, #16]
+	MOVD (args_pointers+48)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3d8000e6 // str q6, [x7, #0]
+	WORD $0x3d8004e7 // str q7, [x7, #16]
+	MOVD (args_pointers+56)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3d8000e8 // str q8, [x7, #0]
+	WORD $0x3d8004e9 // str q9, [x7, #16]
 	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
 	WORD $0x6ea1f929 // fsqrt v9.4s, v9.4s
 	WORD $0x4f00040a // movi v10.4s, #0
 	WORD $0x4f00040b // movi v11.4s, #0
-	WORD $0x3dc0008c // ldr q12, [x4, #0]
-	WORD $0x3dc0048d // ldr q13, [x4, #16]
+	MOVD (args_pointers+40)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3dc000ec // ldr q12, [x7, #0]
+	WORD $0x3dc004ed // ldr q13, [x7, #16]
 	WORD $0x4eacd54c // fsub v12.4s, v10.4s, v12.4s
 	WORD $0x4eadd56d // fsub v13.4s, v11.4s, v13.4s
 	WORD $0x6e28dd8a // fmul v10.4s, v12.4s, v8.4s
@@ -4413,18 +4445,21 @@ l1:
 	WORD $0x4d40caaa // ld1r {v10.4s}, [x21]
 	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
 	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x3dc00129 // ldr q9, [x9, #0]
-	WORD $0x3dc0052b // ldr q11, [x9, #16]
+	MOVD (args_pointers+64)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3dc000e9 // ldr q9, [x7, #0]
+	WORD $0x3dc004eb // ldr q11, [x7, #16]
 	WORD $0x6e29dd89 // fmul v9.4s, v12.4s, v9.4s
 	WORD $0x6e2bddab // fmul v11.4s, v13.4s, v11.4s
-	MOVD $0, R11
-	MOVD (args_rows)(R19), R12
+	MOVD (args_pointers+72)(R19), R7
+	MOVD $0, R8
+	MOVD (args_rows)(R19), R9
 l3:
-	WORD $0x3ceb682c // ldr q12, [x1, x11]
-	ADD R11<<0, R1, R21
+	WORD $0x3ce8682c // ldr q12, [x1, x8]
+	ADD R8<<0, R1, R21
 	WORD $0x3dc006ad // ldr q13, [x21, #16]
-	WORD $0x3ceb684e // ldr q14, [x2, x11]
-	ADD R11<<0, R2, R21
+	WORD $0x3ce8684e // ldr q14, [x2, x8]
+	ADD R8<<0, R2, R21
 	WORD $0x3dc006af // ldr q15, [x21, #16]
 	WORD $0x4ea41c90 // orr v16.16b, v4.16b, v4.16b
 	WORD $0x4e2ccc30 // fmla v16.4s, v1.4s, v12.4s
@@ -4436,8 +4471,8 @@ l3:
 	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
 	WORD $0x6e23dd8e // fmul v14.4s, v12.4s, v3.4s
 	WORD $0x6e23ddaf // fmul v15.4s, v13.4s, v3.4s
-	WORD $0x3ceb6872 // ldr q18, [x3, x11]
-	ADD R11<<0, R3, R21
+	WORD $0x3ce86872 // ldr q18, [x3, x8]
+	ADD R8<<0, R3, R21
 	WORD $0x3dc006b3 // ldr q19, [x21, #16]
 	WORD $0x4ea51cb4 // orr v20.16b, v5.16b, v5.16b
 	WORD $0x4e32cc54 // fmla v20.4s, v2.4s, v18.4s
@@ -4447,32 +4482,36 @@ l3:
 	WORD $0x4eb41e93 // orr v19.16b, v20.16b, v20.16b
 	WORD $0x4e2ccdd2 // fmla v18.4s, v14.4s, v12.4s
 	WORD $0x4e2dcdf3 // fmla v19.4s, v15.4s, v13.4s
-	WORD $0x3ceb680c // ldr q12, [x0, x11]
-	ADD R11<<0, R0, R21
+	WORD $0x3ce8680c // ldr q12, [x0, x8]
+	ADD R8<<0, R0, R21
 	WORD $0x3dc006ad // ldr q13, [x21, #16]
-	WORD $0x3ceb690e // ldr q14, [x8, x11]
-	ADD R11<<0, R8, R21
+	MOVWU 0(R7), R10
+	WORD $0x3cea688e // ldr q14, [x4, x10]
+	ADD R10<<0, R4, R21
 	WORD $0x3dc006af // ldr q15, [x21, #16]
-	WORD $0x6e2edd8e // fmul v14.4s, v12.4s, v14.4s
-	WORD $0x6e2fddaf // fmul v15.4s, v13.4s, v15.4s
-	WORD $0x6e29ddce // fmul v14.4s, v14.4s, v9.4s
-	WORD $0x6e2bddef // fmul v15.4s, v15.4s, v11.4s
-	WORD $0x4e24d5ce // fadd v14.4s, v14.4s, v4.4s
-	WORD $0x4e24d5ef // fadd v15.4s, v15.4s, v4.4s
-	WORD $0x4ea4d5ce // fsub v14.4s, v14.4s, v4.4s
-	WORD $0x4ea4d5ef // fsub v15.4s, v15.4s, v4.4s
-	WORD $0x4e2ed58e // fadd v14.4s, v12.4s, v14.4s
-	WORD $0x4e2fd5af // fadd v15.4s, v13.4s, v15.4s
-	WORD $0x3ceb68ec // ldr q12, [x7, x11]
-	ADD R11<<0, R7, R21
-	WORD $0x3dc006ad // ldr q13, [x21, #16]
-	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
-	WORD $0x6e2ddced // fmul v13.4s, v7.4s, v13.4s
-	WORD $0x3cab6850 // str q16, [x2, x11]
-	ADD R11<<0, R2, R21
+	WORD $0x6e2edcce // fmul v14.4s, v6.4s, v14.4s
+	WORD $0x6e2fdcef // fmul v15.4s, v7.4s, v15.4s
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R10
+	WORD $0x3cea6894 // ldr q20, [x4, x10]
+	ADD R10<<0, R4, R21
+	WORD $0x3dc006b5 // ldr q21, [x21, #16]
+	WORD $0x6e34dd94 // fmul v20.4s, v12.4s, v20.4s
+	WORD $0x6e35ddb5 // fmul v21.4s, v13.4s, v21.4s
+	WORD $0x6e29de94 // fmul v20.4s, v20.4s, v9.4s
+	WORD $0x6e2bdeb5 // fmul v21.4s, v21.4s, v11.4s
+	WORD $0x4e24d694 // fadd v20.4s, v20.4s, v4.4s
+	WORD $0x4e24d6b5 // fadd v21.4s, v21.4s, v4.4s
+	WORD $0x4ea4d694 // fsub v20.4s, v20.4s, v4.4s
+	WORD $0x4ea4d6b5 // fsub v21.4s, v21.4s, v4.4s
+	WORD $0x4e34d594 // fadd v20.4s, v12.4s, v20.4s
+	WORD $0x4e35d5b5 // fadd v21.4s, v13.4s, v21.4s
+	ADD $4, R7
+	WORD $0x3ca86850 // str q16, [x2, x8]
+	ADD R8<<0, R2, R21
 	WORD $0x3d8006b1 // str q17, [x21, #16]
-	WORD $0x3cab6872 // str q18, [x3, x11]
-	ADD R11<<0, R3, R21
+	WORD $0x3ca86872 // str q18, [x3, x8]
+	ADD R8<<0, R3, R21
 	WORD $0x3d8006b3 // str q19, [x21, #16]
 	WORD $0x6ea1fa52 // fsqrt v18.4s, v18.4s
 	WORD $0x6ea1fa73 // fsqrt v19.4s, v19.4s
@@ -4480,14 +4519,14 @@ l3:
 	WORD $0x4e2ad673 // fadd v19.4s, v19.4s, v10.4s
 	WORD $0x6e32fe12 // fdiv v18.4s, v16.4s, v18.4s
 	WORD $0x6e33fe33 // fdiv v19.4s, v17.4s, v19.4s
-	WORD $0x4e32cd8e // fmla v14.4s, v12.4s, v18.4s
-	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
-	WORD $0x3cab680e // str q14, [x0, x11]
-	ADD R11<<0, R0, R21
-	WORD $0x3d8006af // str q15, [x21, #16]
+	WORD $0x4e32cdd4 // fmla v20.4s, v14.4s, v18.4s
+	WORD $0x4e33cdf5 // fmla v21.4s, v15.4s, v19.4s
+	WORD $0x3ca86814 // str q20, [x0, x8]
+	ADD R8<<0, R0, R21
+	WORD $0x3d8006b5 // str q21, [x21, #16]
 	MOVD (args_stride)(R19), R21
-	ADD R21, R11
-	SUBS $1, R12
+	ADD R21, R8
+	SUBS $1, R9
 	BNE l3
 	ADD $32, R0
 	ADD $32, R1
@@ -4495,71 +4534,84 @@ l3:
 	ADD $32, R3
 	ADD $32, R4
 	ADD $32, R5
-	ADD $32, R6
-	ADD $32, R7
-	ADD $32, R8
-	ADD $32, R9
-	ADD $-8, R10
+	ADD $-8, R6
 	B l1
 l2:
 l4:
-	CMP $4, R10
+	CMP $4, R6
 	BLT l5
-	WORD $0x3dc000a6 // ldr q6, [x5, #0]
+	MOVD (args_pointers+48)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3dc000e6 // ldr q6, [x7, #0]
 	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
 	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
 	WORD $0x4ea71ce6 // orr v6.16b, v7.16b, v7.16b
-	WORD $0x3dc000c7 // ldr q7, [x6, #0]
+	MOVD (args_pointers+56)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3dc000e7 // ldr q7, [x7, #0]
 	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
 	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
 	WORD $0x4ea81d07 // orr v7.16b, v8.16b, v8.16b
-	WORD $0x3d8000a6 // str q6, [x5, #0]
-	WORD $0x3d8000c7 // str q7, [x6, #0]
+	MOVD (args_pointers+48)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3d8000e6 // str q6, [x7, #0]
+	MOVD (args_pointers+56)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3d8000e7 // str q7, [x7, #0]
 	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
 	WORD $0x4f000408 // movi v8.4s, #0
-	WORD $0x3dc00089 // ldr q9, [x4, #0]
+	MOVD (args_pointers+40)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3dc000e9 // ldr q9, [x7, #0]
 	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
 	WORD $0x6e27dd28 // fmul v8.4s, v9.4s, v7.4s
 	WORD $0x6e26fd06 // fdiv v6.4s, v8.4s, v6.4s
 	ADD $224, R20, R21
 	WORD $0x4d40caa8 // ld1r {v8.4s}, [x21]
 	WORD $0x6e28dce8 // fmul v8.4s, v7.4s, v8.4s
-	WORD $0x3dc00127 // ldr q7, [x9, #0]
+	MOVD (args_pointers+64)(R19), R7
+	ADD R7, R5, R7
+	WORD $0x3dc000e7 // ldr q7, [x7, #0]
 	WORD $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
-	MOVD $0, R11
-	MOVD (args_rows)(R19), R12
+	MOVD (args_pointers+72)(R19), R7
+	MOVD $0, R8
+	MOVD (args_rows)(R19), R9
 l6:
-	WORD $0x3ceb6829 // ldr q9, [x1, x11]
-	WORD $0x3ceb684a // ldr q10, [x2, x11]
+	WORD $0x3ce86829 // ldr q9, [x1, x8]
+	WORD $0x3ce8684a // ldr q10, [x2, x8]
 	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
 	WORD $0x4e29cc2b // fmla v11.4s, v1.4s, v9.4s
 	WORD $0x4e2acc0b // fmla v11.4s, v0.4s, v10.4s
 	WORD $0x4ea4d56b // fsub v11.4s, v11.4s, v4.4s
 	WORD $0x6e23dd2a // fmul v10.4s, v9.4s, v3.4s
-	WORD $0x3ceb686c // ldr q12, [x3, x11]
+	WORD $0x3ce8686c // ldr q12, [x3, x8]
 	WORD $0x4ea51cad // orr v13.16b, v5.16b, v5.16b
 	WORD $0x4e2ccc4d // fmla v13.4s, v2.4s, v12.4s
 	WORD $0x4ead1dac // orr v12.16b, v13.16b, v13.16b
 	WORD $0x4e29cd4c // fmla v12.4s, v10.4s, v9.4s
-	WORD $0x3ceb6809 // ldr q9, [x0, x11]
-	WORD $0x3ceb690a // ldr q10, [x8, x11]
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x6e27dd4a // fmul v10.4s, v10.4s, v7.4s
-	WORD $0x4e24d54a // fadd v10.4s, v10.4s, v4.4s
-	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
-	WORD $0x4e2ad52a // fadd v10.4s, v9.4s, v10.4s
-	WORD $0x3ceb68e9 // ldr q9, [x7, x11]
-	WORD $0x6e29dcc9 // fmul v9.4s, v6.4s, v9.4s
-	WORD $0x3cab684b // str q11, [x2, x11]
-	WORD $0x3cab686c // str q12, [x3, x11]
+	WORD $0x3ce86809 // ldr q9, [x0, x8]
+	MOVWU 0(R7), R10
+	WORD $0x3cea688a // ldr q10, [x4, x10]
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	MOVD (args_bRow)(R19), R21
+	ADD R21, R10
+	WORD $0x3cea688d // ldr q13, [x4, x10]
+	WORD $0x6e2ddd2d // fmul v13.4s, v9.4s, v13.4s
+	WORD $0x6e27ddad // fmul v13.4s, v13.4s, v7.4s
+	WORD $0x4e24d5ad // fadd v13.4s, v13.4s, v4.4s
+	WORD $0x4ea4d5ad // fsub v13.4s, v13.4s, v4.4s
+	WORD $0x4e2dd52d // fadd v13.4s, v9.4s, v13.4s
+	ADD $4, R7
+	WORD $0x3ca8684b // str q11, [x2, x8]
+	WORD $0x3ca8686c // str q12, [x3, x8]
 	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
 	WORD $0x4e28d58c // fadd v12.4s, v12.4s, v8.4s
 	WORD $0x6e2cfd6c // fdiv v12.4s, v11.4s, v12.4s
-	WORD $0x4e2ccd2a // fmla v10.4s, v9.4s, v12.4s
-	WORD $0x3cab680a // str q10, [x0, x11]
+	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	WORD $0x3ca8680d // str q13, [x0, x8]
 	MOVD (args_stride)(R19), R21
-	ADD R21, R11
-	SUBS $1, R12
+	ADD R21, R8
+	SUBS $1, R9
 	BNE l6
 	ADD $16, R0
 	ADD $16, R1
@@ -4567,11 +4619,7 @@ l6:
 	ADD $16, R3
 	ADD $16, R4
 	ADD $16, R5
-	ADD $16, R6
-	ADD $16, R7
-	ADD $16, R8
-	ADD $16, R9
-	ADD $-4, R10
+	ADD $-4, R6
 	B l4
 l5:
 	RET

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"runexp/internal/kernel/coef"
+	"runexp/internal/pages"
 )
 
 // In these kernels w holds weights, and each column belongs to one run. Settings such as eta are
@@ -86,16 +87,37 @@ type Moments struct {
 }
 
 // Factors give each weight its own multiples of eta and of the weight decay, which is per column.
+// The multiples must not change once they are bound.
 type Factors struct{ Rates, Decays, WeightDecay []float32 }
+
+// distinct returns a table with each distinct row of the rates beside that of the decays, and for each row of
+// the grid the byte at which its own begins. A net has only a few, so they take no room in the caches.
+func (f *Factors) distinct(g Grid) (table []float32, places []int32) {
+	known, pair := map[string]int32{}, make([]float32, 2*g.Width)
+	key := unsafe.Slice((*byte)(unsafe.Pointer(&pair[0])), 4*len(pair))
+	for row := range g.Rows {
+		copy(pair, f.Rates[row*g.Stride:][:g.Width])
+		copy(pair[g.Width:], f.Decays[row*g.Stride:][:g.Width])
+		place, isKnown := known[string(key)]
+		if !isKnown {
+			place, table = int32(4*len(table)), append(table, pair...)
+			known[string(key)] = place
+		}
+		places = append(places, place)
+	}
+	return append(pages.Make[float32](len(table))[:0], table...), places
+}
 
 // Adam takes one step of Adam. With factors, it first shrinks each weight by eta × its decay.
 func (s *Set) Adam(g Grid, w, gradient, eta []float32, m Moments, f *Factors) Step {
 	name := "adam"
-	operands := []unsafe.Pointer{g.all(w), g.all(gradient), g.all(m.Mean), g.all(m.Square), g.row(eta), g.row(m.MeanShare), g.row(m.SquareShare)}
+	a := s.args(g, g.all(w), g.all(gradient), g.all(m.Mean), g.all(m.Square), nil, g.row(eta), g.row(m.MeanShare), g.row(m.SquareShare))
 	if f != nil {
-		name, operands = "adamWithFactors", append(operands, g.all(f.Rates), g.all(f.Decays), g.row(f.WeightDecay))
+		table, places := f.distinct(g)
+		name, a.bRow = "adamWithFactors", 4*g.Width
+		a.pointers[4], a.pointers[8], a.pointers[9] = g.row(table), g.row(f.WeightDecay), first(places, g.Rows)
 	}
-	return s.bind(name, s.args(g, operands...), func() {
+	return s.bind(name, a, func() {
 		for run := range g.Width {
 			m.MeanShare[run] = fma(coef.Beta1, m.MeanShare[run], 1-coef.Beta1)
 			m.SquareShare[run] = fma(coef.Beta2, m.SquareShare[run], 1-coef.Beta2)

@@ -280,23 +280,24 @@ func sgdOnOne(k *kernel) {
 
 func adam(name string, withFactors bool) description {
 	return description{name, func(k *kernel) {
-		const weights, gradient, mean, square, eta, meanShare, squareShare, rates, decays, weightDecay = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
+		// The first operands are walked along. There are too few registers for the others, which are found from the column.
+		const weights, gradient, mean, square, factors, column = 0, 1, 2, 3, 4, 5
+		const eta, meanShare, squareShare, weightDecay, places = 5, 6, 7, 8, 9
 		beta1, rest1 := k.constant(coef.Beta1), k.constant(1-coef.Beta1)
 		beta2, rest2 := k.constant(coef.Beta2), k.constant(1-coef.Beta2)
 		tiny, floor := k.constant(coef.Tiny), k.constant(coef.LeastSquare)
-		operands := squareShare + 1
-		if withFactors {
-			operands = weightDecay + 1
-		}
-		k.eachColumn(operands, func(c cursor) {
-			share1, share2 := fma(beta1, c.load(meanShare), rest1), fma(beta2, c.load(squareShare), rest2)
-			c.store(meanShare, share1)
-			c.store(squareShare, share2)
-			root, minusEta := share2.sqrt(), c.zero().sub(c.load(eta))
+		k.along(append(k.pointers(column), k.number(0)), func(c cursor) {
+			at := func(operand int) address { return address{base: k.sum(k.arg(pointer(operand)), c.pointers[column])} }
+			load := func(at address) value { return k.newValue(c.vectors).read(opLoadVector, at) }
+			share1, share2 := fma(beta1, load(at(meanShare)), rest1), fma(beta2, load(at(squareShare)), rest2)
+			share1.write(at(meanShare))
+			share2.write(at(squareShare))
+			root, minusEta := share2.sqrt(), c.zero().sub(load(at(eta)))
 			down, epsilon := minusEta.mul(root).div(share1), root.mul(k.constant(coef.Epsilon))
 			var shrink value
+			var list *register
 			if withFactors {
-				shrink = minusEta.mul(c.load(weightDecay))
+				shrink, list = minusEta.mul(load(at(weightDecay))), k.arg(pointer(places))
 			}
 			c.eachRow(func(row cursor) {
 				g := row.load(gradient)
@@ -304,8 +305,11 @@ func adam(name string, withFactors bool) description {
 				v := fma(g.mul(rest2), g, fma(beta2, row.load(square), floor))
 				w, rate := row.load(weights), down
 				if withFactors {
-					w = w.add(w.mul(row.load(decays)).mul(shrink).add(tiny).sub(tiny))
-					rate = down.mul(row.load(rates))
+					own := address{base: c.pointers[factors], index: k.loadScalar(opLoadIndex, address{base: list}), scale: 1}
+					rate = down.mul(load(own))
+					k.addArg(own.index, "args_bRow")
+					w = w.add(w.mul(load(own)).mul(shrink).add(tiny).sub(tiny))
+					k.advance(list, 4)
 				}
 				row.store(mean, m)
 				row.store(square, v)

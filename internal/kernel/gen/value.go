@@ -115,12 +115,20 @@ func (c cursor) zero() value                { return c.k.zero(c.vectors) }
 
 func pointer(i int) string { return fmt.Sprintf("args_pointers+%d", 8*i) }
 
-// eachColumn walks along the first args.width elements of the operands.
-func (k *kernel) eachColumn(operands int, body func(cursor)) {
+// pointers returns the addresses of the first operands.
+func (k *kernel) pointers(operands int) []*register {
 	pointers := make([]*register, operands)
 	for i := range pointers {
 		pointers[i] = k.arg(pointer(i))
 	}
+	return pointers
+}
+
+// eachColumn walks along the first args.width elements of the operands.
+func (k *kernel) eachColumn(operands int, body func(cursor)) { k.along(k.pointers(operands), body) }
+
+// along moves some registers along args.width elements.
+func (k *kernel) along(pointers []*register, body func(cursor)) {
 	left := k.arg("args_width")
 	for vectors := k.unroll; vectors >= 1; vectors /= 2 {
 		k.consume(left, vectors*k.target().width, func() {
