@@ -109,6 +109,7 @@ CASES = (
     Case("adam", "relu", 14, 1, 6000, 32, 30, one(100, 24), "time"),
     Case("adam", "relu", 15, 4, 9000, 32, 30, one(30, 20), metrics=OF_CLASSES),
     Case("adam", "relu", 15, 1, 9000, 32, 30, one(30, 20), metrics=OF_QUANTITIES),
+    Case("adam", "relu", 60, 6, 8000, 160, 1, one(40, 400, 200), "fixed"),
 )
 
 

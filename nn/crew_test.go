@@ -27,7 +27,8 @@ func TestCrewsKeepTheBits(t *testing.T) {
 		s := drawShape(t, 37, 100, 700, gradientBlock+300)
 		s.Rows[Validation] = one(t, "validation", 20, 600)
 		c := drawConfig(t, s, SGD, Adam, RPROP)
-		c.Gates, c.Batch, c.MaxEpochs, c.Patience = false, one(t, "batch", All, 33, 530), 2, 2
+		c.Gates = one(t, "only scoring is shared", false, false, true)
+		c.Batch, c.MaxEpochs, c.Patience = one(t, "batch", All, 33, 530), 2, 2
 		if s.Rows[Training] > 100 {
 			c.Batch = max(c.Batch, 530)
 		}

@@ -66,7 +66,7 @@ func (p *pack) complete(lane int, r *run) {
 		s.keepOutputs(Test)
 	}
 	if result.Status != Diverged {
-		result.Errors, result.ScaledValidation = s.score(r.final, p.feed, lane, p.crew)
+		result.Errors, result.ScaledValidation = p.score(s, r.final, lane)
 	}
 	if result.Status == Diverged || !isFinite(result.Regression[Training]) {
 		result.Status, result.Errors, result.ScaledValidation = Diverged, noErrors(), math.NaN()
@@ -76,4 +76,33 @@ func (p *pack) complete(lane int, r *run) {
 		p.finished = Finished{result, r.problem, s, r.final}
 		result.Examined = r.examine(&p.finished)
 	}
+}
+
+// score borrows idle cores if the pack has no crew, and there is enough to score. The last run of all
+// would otherwise keep them waiting, most of all with its ensemble.
+func (p *pack) score(s *scorer, members [][]float32, lane int) (e Errors, scaledValidation float64) {
+	mayBorrow := p.crew == nil && !p.feed.windowed && p.queue.idle.Load() > 0
+	if !mayBorrow || p.group.partsOfScoring() == 1 {
+		return s.score(members, p.feed, lane, p.crew)
+	}
+	lent := p.queue.lend(p.group, p.group.partsOfScoring()-1)
+	defer p.queue.takeBack(p.group, lent)
+	var helpers *crew
+	if lent > 0 {
+		helpers = newCrew(1 + lent)
+		defer helpers.dismiss()
+	}
+	return s.score(members, p.feed, lane, helpers)
+}
+
+// partsOfScoring returns the most cores among which the scoring of a run is worth sharing.
+func (g *group) partsOfScoring() int {
+	if g.engine.forcedParts != 0 {
+		return g.engine.forcedParts
+	}
+	blockTime := g.passTime(1, windowRows, false) * float64(g.kind.members)
+	if blockTime < leastPart {
+		return 1
+	}
+	return max(1, min(g.engine.cpus, g.kind.sizes[Training]/windowRows/2))
 }

@@ -17,6 +17,7 @@ type learner interface {
 // A pack trains runs of one group together, one in each lane.
 type pack struct {
 	group  *group
+	queue  *queue
 	kind   *kind
 	halted func() bool
 	runs   []*run // nil in a free lane
@@ -55,10 +56,10 @@ type alarm struct {
 	began int
 }
 
-func newPack(g *group, lanes int, t *turn) *pack {
+func newPack(g *group, lanes int, q *queue, t *turn) *pack {
 	k := &g.kind
 	p := &pack{
-		group: g, kind: k, halted: g.engine.halted, runs: make([]*run, lanes), alarms: make([]alarm, lanes),
+		group: g, queue: q, kind: k, halted: g.engine.halted, runs: make([]*run, lanes), alarms: make([]alarm, lanes),
 		net: newNetwork(g.engine.kernels, g.form, lanes, k.batch), feed: g.newFeed(lanes), totals: make([]float64, lanes),
 	}
 	if k.method.rule != nil {

@@ -226,6 +226,14 @@ func (q *queue) lend(g *group, most int) int {
 	return cores
 }
 
+// takeBack ends a loan of cores.
+func (q *queue) takeBack(g *group, cores int) {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	q.lent -= cores
+	q.announce(g)
+}
+
 // release ends a worker's claim, and takes back the cores that it borrowed and the runs that it did not finish.
 func (q *queue) release(g *group, lanes, borrowed int, unfinished []*run) {
 	q.mutex.Lock()

@@ -66,7 +66,7 @@ func (w *worker) work() error {
 			break
 		}
 		w.turn.begin()
-		p := newPack(g, lanes, &w.turn)
+		p := newPack(g, lanes, w.queue, &w.turn)
 		for lane, r := range runs {
 			if !p.halted() {
 				p.enter(lane, r)
